@@ -1,0 +1,52 @@
+"""A two-mode table: which rows (accounts) touch which columns (items)."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from planted.data.graph import Graph
+from planted.data.reading import Labels, Reading, names
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A bipartite graph whose first `rows` vertices are the rows and whose others are the columns."""
+
+    graph: Graph
+    rows: int
+    row_labels: Labels = None
+    column_labels: Labels = None
+
+    @classmethod
+    def from_pairs(
+        cls,
+        shape: tuple[int, int],
+        row: ArrayLike,
+        column: ArrayLike,
+        row_labels: Labels = None,
+        column_labels: Labels = None,
+    ) -> Self:
+        """Build from the (row, column) numbers of the filled cells. Repeats are merged and counted."""
+        graph = Graph.from_edges(sum(shape), row, np.asarray(column, dtype=np.int64) + shape[0])
+        return cls(graph, shape[0], row_labels, column_labels)
+
+    @property
+    def columns(self) -> int:
+        return self.graph.n - self.rows
+
+    @property
+    def reading(self) -> Reading:
+        return self.graph.reading
+
+    def with_reading(self, reading: Reading) -> Self:
+        return replace(self, graph=self.graph.with_reading(reading))
+
+    def names(self, mode: int, indices: Any) -> list[Any]:
+        """The user's labels for row numbers (`mode` 0) or column numbers (`mode` 1)."""
+        return names(self.column_labels if mode else self.row_labels, indices)
+
+    def to_scipy(self) -> Any:
+        """The rows-by-columns 0/1 matrix as a `scipy.sparse.csr_array`."""
+        return self.graph.to_scipy()[: self.rows, self.rows :]

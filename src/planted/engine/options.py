@@ -1,0 +1,56 @@
+"""What the user asked a plan to do."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, fields
+from typing import Any
+
+from numpy.typing import NDArray
+
+from planted.errors import InputError, real_number, whole_number
+
+
+@dataclass(frozen=True)
+class Options:
+    """The statistical options of `detect`, which documents them.
+
+    `group` holds row numbers and `blocks` one block number a vertex: labels are resolved before this.
+    """
+
+    null: str = "auto"
+    test: str = "auto"
+    blocks: NDArray[Any] | None = None
+    group: NDArray[Any] | None = None
+    size: int | None = None
+    dimension: int | None = None
+    density: float | None = None
+    inside: float | None = None
+    samples: int | None = None
+    known_noise: bool = False
+    beta: float | None = None
+    max_groups: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, least in {"size": 2, "dimension": 1, "samples": 3, "max_groups": 0}.items():
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, whole_number(name, getattr(self, name), least))
+        if self.density is not None:
+            real_number("density", self.density, 0, 1, strict=True)
+        if self.inside is not None:
+            real_number("inside", self.inside, 0, 1)
+        if self.beta is not None:
+            real_number("beta", self.beta, 0, strict=True)
+
+    def given(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        values = {f.name: (getattr(self, f.name), f.default) for f in fields(self)}
+        return {
+            name: value
+            for name, (value, default) in values.items()
+            if (value is not None if default is None else value != default)
+        }
+
+    def allow(self, names: Collection[str], subject: str) -> None:
+        """Refuse any option outside `names`, which would otherwise be ignored in silence."""
+        for name in self.given():
+            if name not in names:
+                raise InputError(f"{name} (--{name.replace('_', '-')}) does not apply to {subject}")

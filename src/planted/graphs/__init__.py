@@ -1,0 +1,1 @@
+"""Nulls, statistics, searches and recovery for networks."""

@@ -1,0 +1,1 @@
+"""Samplers that return data and truth."""

@@ -1,0 +1,184 @@
+"""What `detect` returns, and its JSON form."""
+
+import json
+import math
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from planted.data import Data
+from planted.errors import InputError
+
+SCHEMA = 1
+
+
+@dataclass(frozen=True)
+class Test:
+    """One statistic against one null.
+
+    `pvalue` pays for every test and size of the same run. `z` is the distance from the null's mean in
+    null spreads. `null_distribution` holds the statistic on the null draws, where there were any.
+    `threshold` and `rejects` are the paper's own rule, given only when the model's parameters are.
+    """
+
+    __test__ = False
+
+    name: str
+    statistic: float
+    z: float | None
+    pvalue: float
+    calibration: str
+    null: str
+    size: int | None = None
+    threshold: float | None = None
+    rejects: bool | None = None
+    null_distribution: list[float] = field(default_factory=list, repr=False)
+
+
+@dataclass(frozen=True)
+class Group:
+    """A significant set of vertices or rows, with the `columns` that go with it in a table or matrix.
+
+    `evidence`, `indices` and `positions` follow the order of `members`, which is strongest first.
+    `observed` and `expected` share their keys ("edges", "triangles", "mean"); `expected` is under `null`.
+    `whole` says that the structure takes in nearly all of the data and is not a group within it.
+    """
+
+    members: list[Any]
+    kind: Literal["geometric", "dense", "unclear"]
+    pvalue: float
+    null: str
+    found_by: str
+    observed: dict[str, float]
+    expected: dict[str, float]
+    evidence: list[float] = field(repr=False)
+    indices: list[int] = field(repr=False)
+    dimension: int | None = None
+    dimension_interval: list[int] | None = None
+    positions: list[list[float]] | None = field(default=None, repr=False)
+    whole: bool = False
+    columns: list[Any] | None = None
+    column_evidence: list[float] | None = field(default=None, repr=False)
+    column_indices: list[int] | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Component:
+    """A significant rank-one term: one unit vector a mode in `factors`.
+
+    `strength` is in the spectral paper's units and corrected for the noise's upward bias.
+    `overlap` is, for each mode, the expected |cosine| between the factor and the truth.
+    """
+
+    strength: float
+    pvalue: float
+    variance_share: float
+    overlap: list[float]
+    factors: list[list[float]] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Explained:
+    """The triangles that one null expects, and the share of the excess over density that it accounts for."""
+
+    null: str
+    triangles: float
+    share: float | None
+
+
+@dataclass(frozen=True)
+class Reach:
+    """Roughly what the run would have found, as a sentence and as numbers. It is an approximation."""
+
+    text: str
+    limits: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """Eigenvalues or singular values of the prepared array, largest first, and where noise ends."""
+
+    values: list[float] = field(repr=False)
+    edge: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """The verdict on one network, table, matrix or tensor.
+
+    `detected` is `pvalue <= alpha`. `input["kind"]` is graph, two-mode, matrix or tensor. `extent` says
+    how a network's structure is spread: in "groups", through the "whole" network in one shape, or
+    "diffuse". `labels` names the entries of the components' factors, one list or None a mode.
+    `settings` holds the options that repeat the run. `data` is kept for figures and is not stored.
+    """
+
+    detected: bool
+    pvalue: float
+    alpha: float
+    null: str
+    seed: int
+    input: dict[str, Any]
+    tests: list[Test]
+    groups: list[Group] = field(default_factory=list)
+    components: list[Component] = field(default_factory=list)
+    explained: list[Explained] = field(default_factory=list)
+    extent: Literal["groups", "whole", "diffuse"] | None = None
+    reach: Reach | None = None
+    spectrum: Spectrum | None = field(default=None, repr=False)
+    labels: list[list[Any] | None] | None = field(default=None, repr=False)
+    notes: list[str] = field(default_factory=list)
+    settings: dict[str, Any] = field(default_factory=dict)
+    data: Data | None = field(default=None, repr=False, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as strict JSON values. Labels that JSON cannot hold become text."""
+        stored = {f.name: _plain(getattr(self, f.name)) for f in fields(self) if f.name != "data"}
+        return {"schema": SCHEMA, **stored}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), allow_nan=False, ensure_ascii=False)
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        """The inverse of `to_dict`."""
+        if not isinstance(stored, Mapping) or stored.get("schema") != SCHEMA:
+            raise InputError(f"this is not a result of schema {SCHEMA}, the one that this release reads")
+        values = {key: value for key, value in stored.items() if key != "schema"}
+        lists = {"tests": Test, "groups": Group, "components": Component, "explained": Explained}
+        try:
+            for key, part in lists.items():
+                values[key] = [part(**item) for item in values[key]]
+            for key, single in {"reach": Reach, "spectrum": Spectrum}.items():
+                values[key] = values[key] and single(**values[key])
+            return cls(**values)
+        except (KeyError, TypeError) as error:
+            raise InputError(f"the stored result is incomplete or altered: {error}") from error
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Open a result that `--json` or `to_json` wrote."""
+        try:
+            stored = json.loads(Path(path).read_bytes())
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot read a result from {path}: {error}") from error
+        return cls.from_dict(stored)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if is_dataclass(value):
+        return {f.name: _plain(getattr(value, f.name)) for f in fields(value)}
+    return str(value)

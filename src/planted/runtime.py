@@ -1,0 +1,150 @@
+"""The JIT decorator and the thread pool.
+
+Kernels are serial and release the GIL. One pool runs either the ranges of one large job or many
+replicates; work started from inside the pool runs in place, so nesting cannot deadlock.
+"""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from itertools import islice
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from threadpoolctl import ThreadpoolController
+
+F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def _compile(function: F, **options: Any) -> F:
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    try:
+        return cast(F, numba.njit(cache=not os.environ.get("PLANTED_NO_CACHE"), **options)(function))
+    except RuntimeError:  # Numba found no writable folder for its cache.
+        return cast(F, numba.njit(**options)(function))
+
+
+def kernel(function: F) -> F:
+    """Compile `function` on first call: serial, without the GIL, cached on disk."""
+    return _compile(function)
+
+
+def summing_kernel(function: F) -> F:
+    """A `kernel` whose float sums may be reordered, so that they vectorise. NaN checks still hold."""
+    return _compile(function, fastmath={"reassoc", "contract", "nsz"})
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    def __init__(self, announce: Callable[[], None]) -> None:
+        self.announce = cache(announce)
+
+    def on_start(self, _: object) -> None:
+        self.announce()
+
+    def on_end(self, _: object) -> None:
+        """Nothing to do: only the first start is announced."""
+
+
+def on_first_compile(announce: Callable[[], None]) -> None:
+    """Call `announce` once if a kernel has to be compiled because the cache does not hold it."""
+    event.register("numba:compile", _Announcer(announce))
+
+
+@cache
+def cores() -> int:
+    """The cores that this process may use, honouring affinity."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+_thread = threading.local()
+
+
+def _mark_worker() -> None:
+    _thread.is_worker = True
+
+
+@cache
+def _pool(jobs: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(jobs, "planted", _mark_worker)
+
+
+def imap(
+    function: Callable[[T], R], items: Iterable[T], jobs: int, executor: Executor | None = None
+) -> Generator[R, None, None]:
+    """Yield `function(item)` in order, with a few items a worker in flight.
+
+    Closing the generator, or an interrupt, cancels what has not started and waits for nothing.
+    """
+    if executor is None:
+        if jobs == 1 or getattr(_thread, "is_worker", False):
+            yield from map(function, items)
+            return
+        executor = _pool(jobs)
+    waiting = iter(items)
+    flight: deque[Future[R]] = deque(executor.submit(function, item) for item in islice(waiting, 2 * jobs))
+    try:
+        while flight:
+            value = flight[0].result()
+            flight.popleft()
+            flight.extend(executor.submit(function, item) for item in islice(waiting, 1))
+            yield value
+    finally:
+        for future in flight:
+            future.cancel()
+
+
+def in_parts(function: Callable[[int, int], R], work: float, jobs: int) -> list[R]:
+    """Split a job of about `work` nanoseconds into short parts and return each `function(part, parts)`."""
+    parts = max(jobs if work > 2e5 else 1, jobs * int(work / 2e7 / jobs))
+    return list(imap(lambda part: function(part, parts), range(parts), jobs if parts > 1 else 1))
+
+
+class _BlasCap:
+    """Counts the callers that want one BLAS thread, since the setting is shared by the whole process."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.holders = 0
+        self.limiter: Any = None
+
+
+_cap = _BlasCap()
+
+
+@cache
+def _blas() -> Any:
+    import scipy.linalg  # noqa: F401  SciPy ships its own BLAS, which must be loaded to be found.
+
+    return ThreadpoolController()
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """Cap BLAS at one thread: the pool owns the cores, and rounding must not depend on their number."""
+    with _cap.lock:
+        if _cap.holders == 0:
+            _cap.limiter = _blas().limit(limits=1, user_api="blas")
+        _cap.holders += 1
+    try:
+        yield
+    finally:
+        with _cap.lock:
+            _cap.holders -= 1
+            if _cap.holders == 0:
+                _cap.limiter.restore_original_limits()
+
+
+def _forget_threads() -> None:
+    _pool.cache_clear()
+    _cap.lock = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_threads)
