@@ -1,0 +1,50 @@
+"""Ctrl-C, which must also stop a compiled kernel that never returns to Python's signal handlers."""
+
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from planted.cli.console import clear_progress, note
+
+_STATUS = 128 + signal.SIGINT
+_GRACE = 0.7
+"""Seconds that the main thread has to unwind by itself before the process is ended under it."""
+
+
+@contextmanager
+def stopping_on_interrupt() -> Iterator[None]:
+    """End the process with status 130 soon after Ctrl-C, whatever its threads are doing."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    # The interpreter's C-level handler writes to this socket at once, even while a kernel runs.
+    listener, bell = socket.socketpair()
+    bell.setblocking(False)
+    previous = signal.set_wakeup_fd(bell.fileno())
+    threading.Thread(target=_watch, args=(listener,), name="planted-interrupt", daemon=True).start()
+    try:
+        yield
+    except KeyboardInterrupt:
+        sys.exit(_STATUS)
+    finally:
+        signal.set_wakeup_fd(previous)
+        bell.close()
+
+
+def _watch(listener: socket.socket) -> None:
+    with listener:
+        while (signals := listener.recv(64)) and signal.SIGINT not in signals:
+            pass
+    if not signals:
+        return
+    try:
+        clear_progress()
+        note("Interrupted.")
+        time.sleep(_GRACE)
+    finally:
+        os._exit(_STATUS)
