@@ -7,9 +7,16 @@ from dataclasses import fields, is_dataclass
 from types import NoneType
 from typing import Any, get_args
 
+from planted.models.background import BlockModel as BlockModel
+from planted.models.background import HiddenGeometry as HiddenGeometry
 from planted.models.base import Model as Model
 from planted.models.base import Sample as Sample
 from planted.models.base import Truth as Truth
+from planted.models.graphs import ErdosRenyi as ErdosRenyi
+from planted.models.graphs import Geometric as Geometric
+from planted.models.graphs import PlantedClique as PlantedClique
+from planted.models.graphs import PlantedDense as PlantedDense
+from planted.models.graphs import PlantedGeometry as PlantedGeometry
 from planted.models.spiked import GOE as GOE
 from planted.models.spiked import AsymmetricTensor as AsymmetricTensor
 from planted.models.spiked import SpikedGOE as SpikedGOE

@@ -84,18 +84,23 @@ def _unit(length: int, rng: np.random.Generator) -> Floats:
     return vector / np.linalg.norm(vector)
 
 
+def tridiagonal(n: int, rows: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """The first `rows` of a tridiagonal matrix with the GOE's spectrum: its diagonal and the one beside it.
+
+    Householder reduction leaves these entries independent, and a spike adds to the first alone.
+    """
+    check_cells((rows,))
+    return rng.standard_normal(rows) * math.sqrt(2 / n), np.sqrt(rng.chisquare(n - np.arange(1.0, rows)) / n)
+
+
 def _tridiagonal_spectrum(n: int, beta: float, top: int | None, rng: Any) -> Floats:
-    """Householder reduction from the spike's direction leaves independent entries (Trotter, 1984)."""
     from scipy.linalg import eigvalsh_tridiagonal
 
-    rng = np.random.default_rng(rng)
     top = n if top is None else whole_number("top", top, 1, n)
     # The leading eigenvectors decay like Airy functions, to far below rounding within this many rows.
     rows = min(n, 100 + int(n ** (1 / 3) * (16 + 4 * top ** (2 / 3))))
-    check_cells((rows,))
-    diagonal = rng.standard_normal(rows) * math.sqrt(2 / n)
+    diagonal, beside = tridiagonal(n, rows, np.random.default_rng(rng))
     diagonal[0] += beta
-    beside = np.sqrt(rng.chisquare(n - np.arange(1.0, rows)) / n)
     if 20 * top > rows:
         values = eigvalsh_tridiagonal(diagonal, beside)
     else:

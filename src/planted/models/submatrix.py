@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from planted.errors import InputError, real_number, whole_number
 from planted.models.base import Model, Sample, Truth
+from planted.models.sphere import sphere_points
 from planted.models.spiked import GOE, Floats, SpikedMatrix, check_cells, gaussian_noise, side
 
 
@@ -101,8 +102,6 @@ class PlantedWishart(Model[Floats]):
     def _draw(self, rng: np.random.Generator) -> Sample[Floats]:
         values = gaussian_noise((self.n, self.n), rng, symmetric=True)
         members = _subset(self.n, self.k, rng)
-        from planted.models.sphere import sphere_points
-
         directions = sphere_points(self.k, self.d, rng)
         points = directions * np.sqrt(rng.chisquare(self.d, (self.k, 1)))
         block = points @ points.T / math.sqrt(self.d * self.n)
