@@ -1,0 +1,234 @@
+"""The search for a raised or lowered block, and a bound on the chance that noise holds one as good.
+
+The bound is a union over every block of every size, so it holds whatever the search does.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from planted.arrays.cells import Indices
+from planted.arrays.fit import Fit
+from planted.arrays.message_passing import Guesses, pass_messages
+from planted.arrays.multilinear import Reals
+
+_SEEDS = 96
+_POLISHED = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """`z` is the block's sum in null spreads, and `log_pvalue` pays for every block that might have been."""
+
+    rows: Indices
+    columns: Indices
+    sign: int
+    z: float
+    log_pvalue: float
+
+    @property
+    def pvalue(self) -> float:
+        return max(math.exp(min(self.log_pvalue, 0)), 1e-300)
+
+
+@dataclass(frozen=True, eq=False)
+class BlockSearch:
+    """The search in what `fit` leaves. `size` fixes the number of rows, and `named` the rows themselves."""
+
+    fit: Fit
+    size: int | None = None
+    named: Indices | None = None
+
+    @property
+    def symmetric(self) -> bool:
+        return self.fit.cells.symmetric
+
+    @cached_property
+    def values(self) -> Reals:
+        """The standardised residual, clipped as far as leaves most of its variance, on a zero diagonal."""
+        values = self.fit.standardised
+        if self.fit.cells.known:
+            values = values.copy()
+        else:
+            limit, total = 3.0, float(np.vdot(values, values))
+            while np.vdot(values := np.clip(self.fit.standardised, -limit, limit), values) < 0.6 * total:
+                limit *= 1.5
+        if self.symmetric:
+            np.fill_diagonal(values, 0)
+        return values
+
+    def best(self, alpha: float) -> Block:
+        """The most significant block that can be found."""
+        if self.named is not None:
+            sums = self.values[self.named].sum(axis=0)
+            columns = {
+                s: self.named if self.symmetric else self._prefix(s * sums, len(self.named), 1)
+                for s in (1, -1)
+            }
+            return min(
+                (self._judged(self.named, columns[s], s) for s in columns), key=lambda b: (b.log_pvalue, -b.z)
+            )
+        matrix, guesses = self._with_row_means(), self._grid()
+        block = self._polished(pass_messages(matrix, guesses, self.symmetric, 30), guesses)
+        if matrix is not self.values:
+            # A large block needs no help from the means, which mislead if it has most of the rows.
+            large = self._polished(
+                pass_messages(self.values, guesses, self.symmetric, 16, nudged=True), guesses
+            )
+            block = min(block, large, key=lambda found: found.log_pvalue)
+        if block.pvalue <= alpha or len(matrix) < 100:
+            return block
+        # Knowing one member is worth many rows, so the likeliest rows each take a turn as a sure member.
+        guesses = self._seeded(matrix)
+        seeded = self._polished(pass_messages(matrix, guesses, self.symmetric, 14), guesses)
+        return min(block, seeded, key=lambda found: found.log_pvalue)
+
+    def _with_row_means(self) -> Reals:
+        """Put back the row and column means, as far as they look like noise.
+
+        A small block shows first in its rows' means, so a search on centred rows finds nothing.
+        """
+        fit = self.fit
+        if fit.cells.known or fit.rank:
+            return self.values
+        (u, v), raw = (w * w for w in fit.weights), fit.cells.values
+        present = np.ones_like(raw) if fit.cells.missing is None else 1.0 - fit.cells.missing
+        centred = raw - present * ((u @ raw @ v) / (u @ present @ v))
+        means = []
+        for sums, own, other in ((centred @ v, u, v), (u @ centred, v, u)):
+            z = sums * np.sqrt(own / other.sum()) / fit.noise
+            z = np.clip(z / max(1.0, float(np.median(z * z)) / 0.455), -4, 4)  # 0.455 is noise's own median.
+            means.append((z / math.sqrt(len(other))).astype(np.float32))
+        return np.asarray(self.values + means[0][:, None] + means[1])
+
+    def _grid(self) -> Guesses:
+        """Sizes on a geometric grid, each with the shift that puts it just under the spectral threshold."""
+        m, n = self.values.shape
+        ratio = 1.5 if self.symmetric else 2.5
+        rows, columns = (np.unique(_ladder(length, ratio)) for length in (m, n))
+        rows = rows if self.size is None else np.array([self.size])
+        if not self.symmetric:
+            rows, columns = (grid.ravel() for grid in np.meshgrid(rows, columns))
+        columns = rows if self.symmetric else columns
+        shifts = 0.85 * (m * n) ** 0.25 / np.sqrt(rows * columns)
+        return Guesses(np.tile(rows, 2), np.tile(columns, 2), np.r_[shifts, -shifts])
+
+    def _seeded(self, matrix: Reals) -> Guesses:
+        m, n = matrix.shape
+        count, order = min(_SEEDS, m // 10), np.argsort(matrix.sum(axis=1))
+        side = 0.7 * (m * n) ** 0.25
+        rows = self.size or int(np.clip(side, 2, m // 2))
+        columns = rows if self.symmetric else int(np.clip(side**2 / rows, 2, n // 2))
+        shifts = np.repeat([1.0, -1.0], count) * side / math.sqrt(rows * columns)
+        pinned = np.r_[order[-count:], order[:count]]
+        return Guesses(np.full(2 * count, rows), np.full(2 * count, columns), shifts, pinned)
+
+    def _polished(self, fields: tuple[Reals, Reals], guesses: Guesses) -> Block:
+        """Round every run to a block, improve the best few with their sizes free, and judge those."""
+        signs = np.sign(guesses.shifts).astype(np.float32)
+        rows = _top(fields[0], guesses.rows)
+        columns = rows if self.symmetric else _top(signs * (self.values.T @ rows), guesses.columns)
+        sums = signs * np.einsum("ij,ij->j", rows, self.values @ columns)
+        scores = self._score(sums, guesses.rows, guesses.columns)
+        blocks = {}
+        for run in np.argsort(-scores)[:_POLISHED]:
+            sign = int(signs[run])
+            found = self._improved(np.flatnonzero(rows[:, run]), np.flatnonzero(columns[:, run]), sign)
+            blocks[sign, found[0].tobytes(), found[1].tobytes()] = (*found, sign)
+        return min((self._judged(*block) for block in blocks.values()), key=lambda found: found.log_pvalue)
+
+    def _improved(self, rows: Indices, columns: Indices, sign: int) -> tuple[Indices, Indices]:
+        for _ in range(10):
+            earlier = rows
+            if self.symmetric:
+                rows = columns = self._symmetric_prefix(rows, sign)
+            else:
+                rows = self._prefix(sign * self.values[:, columns].sum(axis=1), len(columns), 0)
+                columns = self._prefix(sign * self.values[rows].sum(axis=0), len(rows), 1)
+            if np.array_equal(rows, earlier):
+                break
+        return rows, columns
+
+    def _prefix(self, sums: Reals, across: int, mode: int) -> Indices:
+        """The best set of rows (mode 0) or columns, given their `sums` over `across` of the others."""
+        order, sizes = np.argsort(-sums), self._sizes(mode)
+        totals = np.cumsum(sums[order], dtype=np.float64)[sizes - 1]
+        scores = self._score(totals, *((across, sizes) if mode else (sizes, across)))
+        return np.sort(order[: sizes[scores.argmax()]])
+
+    def _symmetric_prefix(self, rows: Indices, sign: int) -> Indices:
+        sums = sign * self.values[rows].sum(axis=0)
+        sums[rows] *= len(rows) / (len(rows) - 1)  # A member has no cell with itself.
+        sizes = self._sizes(0)
+        sizes = sizes[sizes <= 2 * len(rows) + 4]
+        order = np.argsort(-sums)[: sizes[-1]]
+        steps = sign * np.tril(self.values[np.ix_(order, order)]).sum(axis=1)
+        scores = self._score(2 * np.cumsum(steps, dtype=np.float64)[sizes - 1], sizes, sizes)
+        return np.sort(order[: sizes[scores.argmax()]])
+
+    def _sizes(self, mode: int) -> Indices:
+        if mode == 0 and self.size:
+            return np.array([self.size])
+        # Once rows are centred, a block of more than half of them is the mirror image of a smaller one.
+        return np.arange(2, self.values.shape[mode] // (1 if self.fit.cells.known else 2) + 1)
+
+    def _score(self, sums: Reals, rows: Reals | int, columns: Reals | int) -> Reals:
+        """The log of the Gaussian union bound, negated, for blocks with these sums and sizes."""
+        variances = 2.0 * rows * (rows - 1) if self.symmetric else 1.0 * rows * columns
+        return np.asarray(sums * np.abs(sums) / (2 * variances) - self.log_choices(rows, columns))
+
+    def log_choices(self, rows: Reals | int, columns: Reals | int) -> Reals:
+        """What a block pays for its sign, its size and its members."""
+        m, n = self.values.shape
+        cost = np.asarray(math.log(2))
+        if self.named is None:
+            cost = cost + _log_binomial(m, rows) + (0 if self.size else np.log(rows * (rows - 1.0)))
+        if not self.symmetric:
+            cost = cost + _log_binomial(n, columns) + np.log(columns * (columns - 1.0))
+        return cost
+
+    def _judged(self, rows: Indices, columns: Indices, sign: int) -> Block:
+        cells = len(rows) * (len(rows) - 1) / 2 if self.symmetric else len(rows) * len(columns)
+        total = sign * float(self.values[np.ix_(rows, columns)].sum(dtype=np.float64)) / (1 + self.symmetric)
+        mean = max(total / cells, 0.0)
+        rate = mean**2 / 2
+        if not self.fit.cells.known:
+            slices = [self.values[rows]] if self.symmetric else [self.values[rows], self.values[:, columns].T]
+            rate = min(chernoff_rate(sign * values, mean) for values in slices)
+        log_pvalue = float(self.log_choices(len(rows), len(columns))) - cells * rate
+        return Block(rows, columns, sign, total / math.sqrt(cells), log_pvalue)
+
+
+def chernoff_rate(slices: Reals, mean: float) -> float:
+    """Cells drawn evenly from these zero-mean rows reach `mean` with chance at most exp(-cells x rate).
+
+    This is Chernoff's bound with each row's own moment generating function. It holds for draws without
+    replacement too (Hoeffding, 1963), so it is a bound on shuffling within rows, whatever the noise's law.
+    """
+    largest = max(float(np.abs(slices).max()), 1e-9)
+    rate = 0.0
+    for tilt in np.minimum(mean * 2.0 ** np.arange(-6, 1.1, 0.5), 60 / largest):
+        tilted = slices * np.float32(tilt)
+        growth = np.log1p((np.expm1(tilted) - tilted).mean(axis=1, dtype=np.float64)).mean()
+        rate = max(rate, float(tilt * mean - growth))
+    return rate
+
+
+def _log_binomial(n: int, k: Reals | int) -> Reals:
+    return np.asarray(special.gammaln(n + 1) - special.gammaln(k + 1) - special.gammaln(n - k + 1))
+
+
+def _ladder(length: int, ratio: float) -> Indices:
+    low, high = min(4, length // 2), max(length // 3, 2)
+    return np.geomspace(low, high, 2 + int(abs(math.log(high / low, ratio)))).round().astype(np.intp)
+
+
+def _top(fields: Reals, sizes: Reals) -> Reals:
+    """Indicators of each column's `sizes` largest entries."""
+    chosen = np.zeros(fields.shape[::-1], np.float32)
+    for indicator, field, size in zip(chosen, np.ascontiguousarray(fields.T), sizes, strict=True):
+        indicator[np.argpartition(field, -size)[-size:]] = 1
+    return chosen.T

@@ -1,0 +1,115 @@
+"""How many rank-one terms are signal, and what each one is."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from planted.arrays.cells import Cells
+from planted.arrays.fit import Fit
+from planted.arrays.looks import Look
+from planted.arrays.multilinear import Reals, unit_columns
+from planted.arrays.strength import spike_behind
+from planted.results import Component
+
+NO_FLOOR = (
+    "What is left after the components is not plain noise either: weaker structure goes on, with no floor in "
+    "sight. Only the components that stand out against the whole of the variance are listed."
+)
+
+
+def room_for_terms(sides: list[int]) -> int:
+    """The most terms that can be peeled off while the rest still says what the noise is."""
+    return 8 if len(sides) > 2 else min(max(min(sides) // 4, 3), 40)
+
+
+def peel(
+    start: Fit, first: Look, look: Callable[[Fit, Look], Look], most: int
+) -> tuple[Fit, list[float], bool]:
+    """Fit significant terms until what is left looks like noise.
+
+    Returns the fit, each term's p-value, and whether noise was reached. Measuring the noise anew after each
+    term lets a weak one show beside a strong one, but on real data it may never end. Then only the terms
+    that would be significant with all of the variance counted as noise are kept.
+    """
+    fit, found, pvalues = start, first, list[float]()
+    plain, room = (start, pvalues), room_for_terms(start.sides)
+    total = start.inner(start.residual, start.residual)
+    while found.pvalues and fit.rank < most:
+        left = 1.0 if fit.cells.known else start.inner(fit.residual, fit.residual) / total
+        outright = found is first or fit.cells.known
+        outright |= fit.residual.ndim > 2 and found.size * math.sqrt(left) > first.threshold
+        if not outright and fit.rank + len(found.pvalues) > room:
+            return *plain, False
+        fit, pvalues = fit.extended(found.factors), [*pvalues, *found.pvalues]
+        if outright:
+            plain = fit, pvalues
+        if not fit.converged:
+            return *plain, False
+        if fit.exhausted or min(fit.sides) < 2:
+            break
+        found = look(fit, found)
+    return fit, np.maximum.accumulate(pvalues).tolist(), True
+
+
+def strength_behind(size: float, cells: Cells, sides: list[int]) -> tuple[float, list[float]]:
+    """The spike, in the paper's units, behind a term whose size is in noise spreads."""
+    strength, overlaps = spike_behind(size / cells.echo, sides)
+    return strength * cells.echo * cells.unit, overlaps
+
+
+def describe(fit: Fit, pvalues: list[float]) -> list[Component]:
+    """The fitted terms, strongest first, with factors in the data's own units."""
+    if not pvalues:
+        return []
+    cells = fit.cells
+    sizes, factors = _matrix_terms(fit) if fit.residual.ndim == 2 else _tensor_terms(fit)
+    total = float((sizes**2).sum()) + fit.inner(fit.residual, fit.residual)
+    noise = max(fit.noise, 1e-15 * math.sqrt(total / cells.count))
+    sides = [length + (fit.rank if len(fit.sides) == 2 else 0) for length in fit.sides]
+    components = []
+    for term, pvalue in zip(np.argsort(-np.abs(sizes)), pvalues, strict=True):
+        raw = [unit_columns(factor[:, term] / w) for factor, w in zip(factors, fit.weights, strict=True)]
+        sign, vectors = oriented(raw, cells.twin)
+        strength, overlaps = strength_behind(abs(sizes[term]) / noise, cells, sides)
+        components.append(
+            Component(
+                strength=math.copysign(strength, sizes[term] * sign),
+                pvalue=float(pvalue),
+                variance_share=float(sizes[term] ** 2 / total),
+                overlap=overlaps,
+                factors=[cells.spread_out(vector, mode).tolist() for mode, vector in enumerate(vectors)],
+            )
+        )
+    return components
+
+
+def oriented(vectors: list[Reals], twin: tuple[int, ...]) -> tuple[float, list[Reals]]:
+    """The same term with one vector for tied modes, each of positive sum where the term's sign allows it."""
+    signs = [1.0 if vector.sum() >= 0 else -1.0 for vector in vectors]
+    chosen = [signs[first] * vectors[first] for first in twin]
+    sign = math.prod(1.0 if old @ new >= 0 else -1.0 for old, new in zip(vectors, chosen, strict=True))
+    odd = [first for first in twin if twin.count(first) % 2]
+    if sign > 0 or not odd:
+        return sign, chosen
+    return 1.0, [-vector if first == odd[0] else vector for vector, first in zip(chosen, twin, strict=True)]
+
+
+def _matrix_terms(fit: Fit) -> tuple[Reals, list[Reals]]:
+    """The singular or eigenvalue decomposition of the fitted terms' sum, clear of the nuisance means."""
+    weighted = []
+    for basis, factor, weights in zip(fit.bases, fit.factors, fit.weights, strict=True):
+        nuisance, term = np.linalg.qr(basis * weights[:, None])[0], factor * weights[:, None]
+        weighted.append(term - nuisance @ (nuisance.T @ term))
+    (left, a), (right, b) = (np.linalg.qr(term) for term in weighted)
+    if fit.cells.symmetric:
+        core = a @ weighted[1].T @ left
+        sizes, turn = np.linalg.eigh((core + core.T) / 2)
+        return sizes, [left @ turn] * 2
+    u, sizes, vt = np.linalg.svd(a @ b.T)
+    return sizes, [left @ u, right @ vt.T]
+
+
+def _tensor_terms(fit: Fit) -> tuple[Reals, list[Reals]]:
+    weighted = [factor * weights[:, None] for factor, weights in zip(fit.factors, fit.weights, strict=True)]
+    return np.prod([np.linalg.norm(factor, axis=0) for factor in weighted], axis=0), weighted

@@ -1,0 +1,124 @@
+"""One look at what a fit leaves: is there another rank-one term in it, and where?"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from planted.arrays.cells import Cells
+from planted.arrays.fit import Fit
+from planted.arrays.multilinear import Reals
+from planted.arrays.spectral import balanced_edge, gaussian_edge, leading_factors, spectrum
+from planted.arrays.tensor import rank_one, unfolding
+from planted.engine import Calibration, Run, calibrate
+from planted.models.spiked import gaussian_noise
+from planted.results import Test
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """`pvalues` and the columns of `factors` are for the significant terms. Sizes are in noise spreads.
+
+    `threshold` is the size at which a term becomes significant, and `size` that of the largest.
+    """
+
+    test: Test
+    pvalues: list[float]
+    factors: list[Reals]
+    size: float
+    threshold: float
+    spectrum: Reals | None = None
+    calibration: Calibration | None = None
+
+
+def null_name(cells: Cells) -> str:
+    return "Gaussian noise" if cells.known else "independent noise"
+
+
+def look_at_matrix(fit: Fit, alpha: float, share: float, most: int, *, upper_only: bool = False) -> Look:
+    """Tracy-Widom tests of the extreme eigenvalues or singular values, on `share` of the level."""
+    cells, symmetric = fit.cells, fit.cells.symmetric
+    edge = (gaussian_edge if cells.known else balanced_edge)(fit.sides, symmetric)
+    values = spectrum(fit.standardised, symmetric, most + 1)
+    sizes = np.sort(np.abs(values))[::-1]
+    if upper_only:
+        edge, sizes = replace(edge, tails=1), values
+    threshold = edge.threshold(alpha * share)
+    pvalue = min(1.0, edge.pvalue(sizes[0]) / share)
+    pvalues = [edge.pvalue(size) / share for size in sizes[:most] if size >= threshold]
+    factors = []
+    if pvalues:
+        lift = (values[0] - values[-1]) * np.eye(len(values), dtype=np.float32) if upper_only else 0
+        factors = leading_factors(fit.standardised + lift, symmetric, len(pvalues))
+    how = "Tracy-Widom limit" + ("" if cells.known else ", conservative after balancing")
+    test = Test("eigenvalue", sizes[0] * cells.unit, edge.z(sizes[0]), pvalue, how, null_name(cells))
+    return Look(test, pvalues, factors, sizes[0], threshold, values)
+
+
+def look_at_tensor(fit: Fit, run: Run, name: str, earlier: Look | None = None) -> Look:
+    """Rank the operator norm that a search finds, or the unfolding's, among those of null draws."""
+    cells, values = fit.cells, fit.trimmed
+    size, vectors = rank_one(values, symmetric=cells.symmetric)
+    statistic = partial(_unfolding_norm if name == "unfolding" else _operator_norm, cells.symmetric)
+    observed = statistic(values) if name == "unfolding" else size
+    if earlier and earlier.calibration and observed * cells.unit > 1.25 * earlier.calibration.null.max():
+        # Unit noise has nearly the same norm after every term, so a clear term needs no new draws.
+        calibration = replace(earlier.calibration, observed=np.array([observed * cells.unit]))
+    else:
+        draw: Callable[[np.random.Generator], Reals]
+        if cells.known:
+            draw = partial(_gaussian, values.shape, cells.symmetric)
+        else:
+            # The fit squeezed the residual into fewer dimensions than flipped signs fill.
+            stretch = np.float32(cells.unit * math.sqrt(cells.count / fit.freedom))
+            draw = partial(_flipped, values * stretch, _originals(cells))
+        affordable = 99 if values.size <= 4e6 else 39
+        stage = f"{name} {fit.rank + 1}"
+        calibration = calibrate(
+            observed * cells.unit, partial(_score, statistic, draw), run, stage, affordable=affordable
+        )
+    test = calibration.test(name, 0, null_name(cells))
+    test = replace(test, calibration=test.calibration + ("" if cells.known else ", by flipping signs"))
+    threshold = float(np.quantile(calibration.null, 1 - run.alpha)) / cells.unit
+    pvalues = [test.pvalue] if test.pvalue <= run.alpha else []
+    factors = [vector[:, None] for vector in vectors]
+    return Look(test, pvalues, factors, observed, threshold, calibration=calibration)
+
+
+def _operator_norm(symmetric: bool, values: Reals) -> float:
+    return rank_one(values, symmetric=symmetric)[0]
+
+
+def _unfolding_norm(_: bool, values: Reals) -> float:
+    return float(unfolding(values)[0][0])
+
+
+def _score(statistic: Callable[[Reals], float], draw: Callable[[Any], Reals], rng: Any) -> float:
+    return statistic(draw(rng))
+
+
+def _gaussian(shape: tuple[int, ...], symmetric: bool, rng: np.random.Generator) -> Reals:
+    return gaussian_noise(shape, rng, symmetric=symmetric).astype(np.float32)
+
+
+def _flipped(values: Reals, originals: Reals | None, rng: np.random.Generator) -> Reals:
+    """Random signs keep every cell's size, and so any pattern of variances and any tails."""
+    bits = np.unpackbits(np.frombuffer(rng.bytes(values.size // 8 + 1), np.uint8))[: values.size]
+    signs = 1 - 2 * bits.view(np.int8)
+    return np.asarray(values * (signs if originals is None else signs.take(originals)).reshape(values.shape))
+
+
+def _originals(cells: Cells) -> Reals | None:
+    """For each cell, the flat position of the one that it mirrors."""
+    if not cells.ties:
+        return None
+    shape = cells.values.shape
+    positions = np.arange(math.prod(shape)).reshape(shape)
+    for modes in cells.ties:
+        for last in range(1, len(modes)):
+            mirrors = [positions.swapaxes(mode, modes[last]) for mode in modes[: last + 1]]
+            positions = np.minimum.reduce(mirrors)
+    return positions.ravel()

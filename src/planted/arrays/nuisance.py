@@ -1,0 +1,129 @@
+"""Deciding which of an array's means are nuisances.
+
+Row and column means always are. Noise with a mean of its own, times row and column scales, also has a
+rank-one mean, and so have counts with unequal margins. A strong spike or a large clique is rank-one as well.
+What tells them apart is that the nuisance follows the noise's scales, or is the product of the margins.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from scipy import special
+
+from planted.arrays.cells import Cells
+from planted.arrays.fit import Fit
+from planted.arrays.multilinear import Reals, contract, scaled
+from planted.arrays.spectral import leading_factors
+from planted.arrays.tensor import rank_one
+from planted.models.spiked import outer
+
+Directions = list[Reals | None]
+
+
+def prepare(cells: Cells) -> tuple[Fit, str]:
+    """Fit the nuisances, and say what they were."""
+    fit = Fit.of(cells)
+    if cells.known:
+        return fit, "The noise was taken to be the paper's, and nothing was removed."
+    what = "row and column" if cells.values.ndim == 2 else "slice"
+    said = f"Each {what} had its mean removed and its scale evened out"
+    if not fit.exhausted:
+        if directions := _margins(fit):
+            return Fit.of(cells, directions), f"{said}, and the product of the margins was removed."
+        if directions := _scales(fit):
+            return Fit.of(cells, directions), f"{said}, and means that follow the scales were removed."
+    return fit, f"{said}."
+
+
+def _margins(fit: Fit) -> Directions | None:
+    """The margins of an array with no negative cell, if their product is its main interaction."""
+    cells, shape = fit.cells, fit.residual.shape
+    if cells.values.min() < 0:
+        return None
+    present = np.ones(shape) if cells.missing is None else 1.0 - cells.missing
+    ones = [np.ones(length) for length in shape]
+    totals, margins = [contract(cells.values, ones, mode) for mode in range(len(shape))], list(ones)
+    for _ in range(1 if cells.missing is None else 12):
+        for mode, total in enumerate(totals):
+            margins[mode] = total / np.maximum(contract(present, margins, mode), 1e-100)
+    term = outer(margins) * present
+    for _ in range(1 if cells.missing is None else 3):
+        term = fit.swept(term)[0].residual
+    squared = fit.inner(term, term)
+    if squared == 0:
+        return None
+    share = fit.inner(term, fit.residual) / squared
+    rest = fit.residual - share * term
+    noise, size = math.sqrt(fit.inner(rest, rest) / fit.freedom), math.sqrt(squared)
+    matters = size > 0.2 * min(math.prod(shape) ** 0.25, _edge(fit) / 2) * noise
+    fits = share > 0.3 and (share - 1) * size <= _edge(fit) * noise + 1e-6 * size
+    return _shared(list(margins), cells) if matters and fits else None
+
+
+def _scales(fit: Fit) -> Directions | None:
+    """The noise's scales, if they differ along two modes or more, as a rank-one nuisance needs."""
+    if sum(reliability > 0.1 for reliability in fit.reliability) < 2:
+        return None
+    clean = _without_strong_terms(fit)
+    varied = [reliability > 0.1 for reliability in clean.reliability]
+    if clean.exhausted or sum(varied) < 2 or _variance_interacts(clean):
+        return None
+    scales = [1 / weights for weights in clean.weights]
+    # Where the mean is large, it measures the scales far better than the noise does.
+    probe = replace(fit, weights=clean.weights, factors=[scale[:, None] for scale in scales])
+    chosen, follows = list(scales), 0
+    for mode, scale in enumerate(scales):
+        sharper = probe.regress(mode, fit.residual)[0][:, -1]
+        by_chance = special.betaincinv(0.5, max(len(scale) - 2, 1) / 2, 0.99)
+        if _cosine(sharper, scale, 1 / scale) ** 2 > max(clean.reliability[mode] / 2, min(by_chance, 0.5)):
+            chosen[mode], follows = sharper, follows + varied[mode]
+    chosen = chosen if follows > 1 else scales
+    return _shared([vector if flag else None for vector, flag in zip(chosen, varied, strict=True)], fit.cells)
+
+
+def _without_strong_terms(fit: Fit) -> Fit:
+    """Fit a few terms that stand clear of the noise, so that the scales are those of the noise alone."""
+    for _ in range(3):
+        values = fit.standardised
+        if values.ndim == 2:
+            factors = leading_factors(values, fit.cells.symmetric, 1)
+            value = abs((factors[0].T @ values @ factors[1]).item())
+        else:
+            value, vectors = rank_one(values, symmetric=fit.cells.symmetric)
+            factors = [vector[:, None] for vector in vectors]
+        if value < _edge(fit) or min(fit.sides) < 2:
+            break
+        fit = fit.extended(factors)
+        if fit.exhausted:
+            break
+    return fit
+
+
+def _variance_interacts(fit: Fit) -> bool:
+    """Whether the noise is loud only where loud slices meet: the mark of a block, and not of scales."""
+    excess = fit.standardised.astype(np.float64) ** 2
+    excess -= excess.sum() / fit.cells.count
+    if fit.cells.missing is not None:
+        excess[fit.cells.missing] = 0
+    loudness = [np.log(weights).mean() - np.log(weights) for weights in fit.weights]
+    pattern = [vector if vector.any() else np.ones(len(vector)) for vector in loudness]
+    terms = scaled(excess, pattern)
+    copies = math.prod(math.factorial(len(modes)) for modes in fit.cells.ties)
+    return bool(terms.sum() > 4 * math.sqrt(copies * (terms**2).sum()))
+
+
+def _edge(fit: Fit) -> float:
+    """Roughly the operator norm of unit noise."""
+    return fit.cells.echo * sum(math.sqrt(max(length, 0)) for length in fit.sides)
+
+
+def _cosine(a: Reals, b: Reals, weights: Reals) -> float:
+    a, b = ((vector - np.average(vector, weights=weights**2)) * weights for vector in (a, b))
+    return float(a @ b / max(math.sqrt((a @ a) * (b @ b)), 1e-300))
+
+
+def _shared(directions: Directions, cells: Cells) -> Directions:
+    """One direction for all the modes that can be swapped, and none where it would be a constant."""
+    chosen = [directions[first] for first in cells.twin]
+    return [g if g is not None and np.ptp(g) > 1e-9 * np.abs(g).max() else None for g in chosen]
