@@ -1,14 +1,24 @@
 """`detect`: read the input, pick its plan, run it."""
 
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
 from typing import Any
 
-from planted import io
+import numpy as np
+
 from planted.data import Data, Graph, Table
 from planted.engine import Options, Progress, Run
 from planted.engine.cluster import on_cluster
+from planted.errors import InputError
+from planted.io.labels import block_numbers, group_rows
+from planted.io.options import ReadOptions
+from planted.io.reader import load
+from planted.io.source import is_source, title
 from planted.results import Result
 from planted.runtime import single_threaded_blas
+
+_READING = tuple(field.name for field in fields(ReadOptions))
+_TESTING = tuple(field.name for field in fields(Options) if field.name not in ("blocks", "group"))
 
 
 def detect(
@@ -28,6 +38,20 @@ def detect(
     inside: float | None = None,
     beta: float | None = None,
     max_groups: int | None = None,
+    format: str | None = None,
+    layout: str | None = None,
+    columns: str | Sequence[str | int] | None = None,
+    weight: str | int | None = None,
+    min_weight: float | None = None,
+    vertices: Any = None,
+    header: bool | None = None,
+    row_labels: bool | None = None,
+    skip: int | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    sheet: str | int | None = None,
+    variable: str | None = None,
     alpha: float = 0.05,
     resamples: int | None = None,
     rng: Any = None,
@@ -35,26 +59,104 @@ def detect(
     cluster: Any = None,
     progress: Progress | None = None,
 ) -> Result:
-    """Test a network, table, matrix or tensor for hidden structure, and say who is in it."""
+    """Test a network, a two-mode table, a matrix or a tensor for hidden structure, and say who is in it.
+
+    The null hypothesis is that the data have no structure beyond their degrees (a network or table) or
+    their rows' and columns' means and scales (a matrix or tensor). The result's `pvalue` pays for every
+    test, size and search that was tried. An option that does not apply to the data is refused.
+
+    Args:
+        data: Anything that `planted.read` takes, or what it returned.
+        kind: "graph", "matrix" or "tensor". By default a square array that is 0/1, or non-negative and
+            mostly zero, is a graph.
+        null: What a network is compared with: "degrees" (shuffles that keep every degree), "density"
+            (G(n, q), the geometry paper's null) or "blocks" (the degrees and the given `blocks`). Under
+            "auto" the degrees decide the verdict.
+        blocks: Known communities: a file of `vertex block` pairs, a mapping from label to block, a list
+            of sets of labels, or one block for each vertex in the order of `planted.read(data).labels`.
+        test: For a graph, "auto" (all that apply), "triangles" (the signed-triangle count alone), "scan"
+            (the search for a geometric group), "dense" (the search for a dense one), "exact-scan" or
+            "exact-dense" (the same over every set of `size` vertices). For a matrix or a tensor, "auto"
+            or the name of one of its tests, such as "geometry".
+        size: The size k of the hidden group, if it is known.
+        group: A group to test, chosen without looking at these data: its labels, or a file of them.
+        two_mode: Whether the first column lists rows (accounts) and the second columns (items). By
+            default they do if they share no label.
+        samples: The number of independent samples behind a correlation or covariance matrix.
+        known_noise: Take the noise to be in the spectral paper's units, and skip all preparation.
+        dimension: The dimension d of the hidden geometry. With `size`, `density` and `inside` it makes
+            up the geometry paper's model, and giving them switches on the paper's own thresholds.
+        density: The edge probability q of the null; by default it is estimated.
+        inside: The edge probability p inside the group.
+        beta: The strength of the spike, in the spectral paper's units.
+        max_groups: The most groups or components to report.
+        format, layout, columns, weight, min_weight, vertices, header, row_labels, skip, separator,
+            decimal, encoding, sheet, variable: How to read `data`; see `planted.read`.
+        alpha: The level: the largest chance of a finding in data that have no structure.
+        resamples: The most null draws for one p-value; by default it suits the size of the data.
+        rng: A seed or a NumPy generator. One seed gives one answer, whatever the number of workers.
+            Without one, the result records the seed that was drawn.
+        jobs: The number of threads; by default one a core.
+        cluster: A Dask client, or a scheduler's address, to run the null draws on.
+        progress: Called with a stage's name, the steps done and the most that there can be.
+
+    Returns:
+        The verdict, each test, and the significant groups or components. `notes` say what was merged,
+        dropped or ignored, and `detect(data, **result.settings)` repeats the run.
+
+    Raises:
+        InputError: The data or an option cannot be used. The message names the cause.
+
+    Example:
+        >>> import planted
+        >>> sample = planted.models.PlantedGeometry(n=200, k=80, d=2, q=0.5).sample(rng=0)
+        >>> result = planted.detect(sample.data, rng=0)
+        >>> result.detected
+        True
+    """
+    # An iterator is needed twice: to be read, and for the settings.
+    blocks, group, vertices = (_reusable(labels) for labels in (blocks, group, vertices))
+    given = dict(locals())
     run = Run.start(rng, alpha=alpha, resamples=resamples, jobs=jobs, progress=progress)
-    loaded: Data = data if isinstance(data, Data) else io.read(data, kind=kind, two_mode=two_mode)
-    options = Options(
-        null=null,
-        test=test,
-        blocks=blocks,
-        group=group,
-        size=size,
-        dimension=dimension,
-        density=density,
-        inside=inside,
-        samples=samples,
-        known_noise=known_noise,
-        beta=beta,
-        max_groups=max_groups,
-    )
+    reading = ReadOptions(**{name: given[name] for name in _READING})
+    options = Options(**{name: given[name] for name in _TESTING})
+    if sum(isinstance(source, str) and source == "-" for source in (data, blocks, group, vertices)) > 1:
+        raise InputError("only one input can come from standard input")
+    loaded = load(data, reading)
+    if blocks is not None:
+        options = replace(options, blocks=block_numbers(loaded, blocks, encoding))
+    if group is not None:
+        options = replace(options, group=group_rows(loaded, group, encoding))
     with single_threaded_blas(), on_cluster(run, cluster) as run:
         result = _follow_plan(loaded, options, run)
-    return replace(result, notes=[*loaded.reading.notes, *result.notes], data=loaded)
+    chosen = [*reading.given(), *options.given(), *["resamples"] * (resamples is not None)]
+    settings = {name: _setting(given[name]) for name in chosen if name != "jobs"}
+    return replace(
+        result,
+        input={**result.input, "source": loaded.reading.source},
+        notes=[*loaded.reading.notes, *result.notes],
+        settings={**settings, "alpha": run.alpha, "rng": run.seed},
+        data=loaded,
+    )
+
+
+def _reusable(labels: Any) -> Any:
+    return list(labels) if isinstance(labels, Iterator) and not is_source(labels) else labels
+
+
+def _setting(value: Any) -> Any:
+    """An option's value in a form that JSON holds and `detect` takes again."""
+    if isinstance(value, str | int | float):
+        return value
+    if is_source(value):
+        return title(value)
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if hasattr(value, "items"):
+        return {str(label): str(block) for label, block in value.items()}
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=str)
+    return [_setting(item) if isinstance(item, set | frozenset) else item for item in value]
 
 
 def _follow_plan(data: Data, options: Options, run: Run) -> Result:

@@ -1,0 +1,30 @@
+"""DIMACS graphs: `p edge N M`, and then `e U V` for each edge or `a U V W` for each arc."""
+
+from planted.data import Data
+from planted.errors import InputError
+from planted.io.edges import to_network
+from planted.io.numbered import Numbered, whole
+from planted.io.options import ReadOptions
+from planted.io.source import Source
+from planted.io.wording import quoted
+
+
+def read_dimacs(source: Source, options: ReadOptions) -> Data:
+    found, declared, directed = None, 0, False
+    for line, text in enumerate(source.text(options.encoding).split("\n"), 1):
+        kind, *words = text.split() or ["c"]
+        kind = kind.lower()
+        if kind in ("e", "a") and found:
+            found.add_edge(words, line)
+            directed |= kind == "a"
+        elif kind == "p" and len(words) == 3 and not found:
+            found, declared = Numbered(words[1], line), whole(words[2], line)
+        elif kind[0] != "c" and kind not in ("n", "v", "d", "x"):  # Those describe vertices and generators.
+            expected = "an edge, `e U V`" if found else "`p edge VERTICES EDGES`"
+            raise InputError(f"line {line} must be {expected}; got {quoted(text)}")
+    if not found:
+        raise InputError("a DIMACS file must have a line `p edge VERTICES EDGES`")
+    listed = len(found.weights)
+    if listed < declared != 2 * listed:  # Some published files count each edge from both ends.
+        raise InputError(f"it is damaged or incomplete: it declares {declared:,} edges and lists {listed:,}")
+    return to_network(found.edges(directed), options)

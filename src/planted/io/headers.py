@@ -1,0 +1,97 @@
+"""What the words and numbers in a table's cells say about its columns."""
+
+import re
+from collections.abc import Sequence
+
+from planted.errors import InputError
+from planted.io.options import flag
+from planted.io.wording import quoted, some
+
+MISSING = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", ".", "-", "--", "?"])
+"""Cells that stand for a missing number, in lower case. As labels they are names like any other."""
+
+TABLE_HEADER = ("row_label", "column_label")
+"""The header by which a list of pairs declares itself two-mode."""
+
+_NUMBER = re.compile(r"(?i)[-+\u2212]?(\d+([.,]\d+)*\.?|[.,]\d+)(e[-+]?\d+)?|[-+]?inf(inity)?", re.ASCII)
+_WHOLE = re.compile(r"(?i)\d+([.,]0*)?|\d\.\d+e\+\d\d", re.ASCII)
+_FIRST = ("source", "from", "src", "sender", "origin", "rowlabel")
+_SECOND = ("target", "to", "dst", "dest", "tgt", "trg", "destination", "receiver", "recipient", "columnlabel")
+_WEIGHTS = ("weight", "weights", "edgeweight", "w", "value", "count", "strength")
+_INDEXES = ("", "id", "index", "idx", "no", "nr", "unnamed0", "rowid", "edgeid", "edge", "key")
+_DETAILS = ("date", "time", "timestamp", "datetime", "year", "type", "kind", "note", "notes", "score")
+_HEADINGS = re.compile(
+    "(source|target|from|to|src|dst|node|vertex|user|account|item|post|product|buyer|seller|customer|author"
+    "|paper|actor|movie|person|friend|follower|followee|gene|protein|name|label|id|row|col|column|head|tail"
+    "|parent|child|ego|alter|start|end|member|group|hashtag|tweet|url|page|word|document|citing|cited)"
+    "s?(id|name)?[12ab]?|[uvijxy]|[vxn][12]"
+)
+
+
+def key(name: object) -> str:
+    """A column's name without case, spaces or punctuation."""
+    return re.sub(r"[\W_]", "", str(name)[:80].casefold())
+
+
+def is_number(cell: str) -> bool:
+    return len(cell) < 400 and _NUMBER.fullmatch(cell) is not None
+
+
+def is_text(cell: str) -> bool:
+    return not is_number(cell) and cell.lower() not in MISSING and cell.lower() not in ("true", "false")
+
+
+def is_whole(cell: str) -> bool:
+    """Whether the cell is a whole number from 0 up, also as `numpy.savetxt` writes one."""
+    if len(cell) > 400 or not _WHOLE.fullmatch(cell):
+        return False
+    return "e" not in cell.lower() or float(cell).is_integer()
+
+
+def is_heading(cell: str) -> bool:
+    """Whether the cell is a word that people put above a column of labels."""
+    return _HEADINGS.fullmatch(key(cell)) is not None
+
+
+def is_index(name: str) -> bool:
+    return key(name) in _INDEXES
+
+
+def is_detail(name: str) -> bool:
+    """Whether a column of this name describes an edge, and is not one of its ends."""
+    return key(name) in (*_INDEXES, *_WEIGHTS, *_DETAILS)
+
+
+def is_run(cells: Sequence[str]) -> bool:
+    """Whether the cells count up from 0 or from 1."""
+    return any(list(cells) == [str(i + start) for i in range(len(cells))] for start in (0, 1))
+
+
+def named_ends(header: Sequence[str]) -> tuple[int, int] | None:
+    """The columns that are named as source and target, if both are."""
+    keys = [key(name) for name in header[:200]]
+    for ending in ("", "id", "nodeid", "node", "name", "label", "user", "account"):
+        first, second = (_find(keys, [word + ending for word in words]) for words in (_FIRST, _SECOND))
+        if first is not None and second is not None:
+            return first, second
+    return None
+
+
+def named_weight(header: Sequence[str]) -> int | None:
+    return _find([key(name) for name in header], _WEIGHTS)
+
+
+def _find(keys: list[str], words: Sequence[str]) -> int | None:
+    return next((keys.index(word) for word in words if word in keys), None)
+
+
+def find_column(wanted: object, header: Sequence[str] | None, width: int, option: str) -> int:
+    """The position of the column that the user gave by name or, counting from 1, by number."""
+    text, names = str(wanted).strip(), list(header or ())
+    for matches in ([name == text for name in names], [name.casefold() == text.casefold() for name in names]):
+        if sum(matches) == 1:
+            return matches.index(True)
+    if re.fullmatch(r"[0-9]{1,9}", text) and 1 <= int(text) <= width:
+        return int(text) - 1
+    named = f"one of {some(names, 12)} or " if names else ""
+    raise InputError(f"{flag(option)} must give {named}a number from 1 to {width}; got {quoted(text)}")

@@ -1,0 +1,229 @@
+"""What an array of numbers is taken as: a graph, a two-mode table, a matrix or a tensor."""
+
+import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planted.data import Array, Data, Graph, Reading, Table
+from planted.data.reading import Labels
+from planted.errors import InputError
+from planted.io.edges import two_mode_note, weight_notes
+from planted.io.limits import check_cells, check_vertices
+from planted.io.options import ReadOptions, flag
+from planted.io.wording import annotate, quoted, were
+
+_AS_NUMBERS = f"{flag('kind', 'matrix')} tests its numbers instead"
+
+
+def from_dense(values: NDArray[Any], options: ReadOptions, labels: tuple[Labels, ...] = ()) -> Data:
+    """`labels` holds one entry a mode, or nothing."""
+    _check_form(values.shape, values.dtype, options)
+    if values.ndim > 2:
+        return _array(values, labels)
+    order, labels, notes = _match_columns(labels)
+    values = values if order is None else values[:, order]
+    if values.dtype.kind != "b":
+        check_cells(values.shape)
+        _refuse_infinite(values, labels)
+        values, mirrored = _mirror_triangle(values) if not options.two_mode else (values, [])
+        notes += mirrored
+    why = "" if options.wants_network else None if options.wants_numbers else _why_network(values, labels)
+    data = _array(values, labels) if why is None else _dense_network(values, labels, options, why)
+    return annotate(data, *notes)
+
+
+def from_sparse(matrix: Any, options: ReadOptions, labels: tuple[Labels, ...] = ()) -> Data:
+    """Read a SciPy sparse array, without making it dense if it is a network."""
+    _check_form(matrix.shape, matrix.dtype, options)
+    check_vertices(max(matrix.shape))
+    cells = matrix.tocsr(copy=True) if matrix.ndim == 2 else None
+    if cells is None or options.wants_numbers:
+        check_cells(matrix.shape)
+        return from_dense(matrix.toarray(), options, labels)
+    cells.sum_duplicates()
+    cells.eliminate_zeros()
+    cells = cells.tocoo()
+    if len(bad := np.flatnonzero(~np.isfinite(cells.data))):
+        raise InputError(f"{_cell((cells.row[bad[0]], cells.col[bad[0]]), labels)} is {cells.data[bad[0]]}")
+    why = _describe(cells.data, matrix.shape, sparse=True) if not options.wants_network else ""
+    if why is None:
+        try:
+            check_cells(matrix.shape)
+        except InputError as error:
+            raise InputError(f"{error}; {flag('kind', 'graph')} reads it as a network") from error
+        return from_dense(matrix.toarray(), options, labels)
+    least = options.min_weight
+    keep = np.ones(cells.nnz, bool) if least is None else cells.data >= least
+    notes = weight_notes(cells.data[keep], least, cells.nnz - int(np.count_nonzero(keep)))
+    return annotate(_from_cells(matrix.shape, cells.row[keep], cells.col[keep], labels, options, why), *notes)
+
+
+def _check_form(shape: tuple[int, ...], dtype: np.dtype[Any], options: ReadOptions) -> None:
+    if dtype.kind not in "biuf":
+        raise InputError(f"an array must hold real numbers; got dtype {dtype}")
+    if len(shape) < 2 or 0 in shape:
+        raise InputError(f"an array needs at least two axes, none of them empty; got shape {shape}")
+    if len(shape) > 2 and (options.wants_network or options.kind == "matrix"):
+        raise InputError(f"a {options.kind or 'network'} has two axes; got shape {shape}")
+    if len(shape) == 2 and options.kind == "tensor":
+        raise InputError(f"a tensor has at least three axes; got shape {shape}")
+
+
+def _cell(index: Any, labels: tuple[Labels, ...]) -> str:
+    place = f"the cell at {[int(i) for i in index]}, counting from 0,"
+    named = [quoted(mode[i]) for mode, i in zip(labels, index, strict=False) if mode is not None]
+    return f"{place} labelled {' and '.join(named)}," if named else place
+
+
+def _refuse_infinite(values: NDArray[Any], labels: tuple[Labels, ...]) -> None:
+    if values.dtype.kind == "f" and (infinite := np.isinf(values)).any():
+        first = np.unravel_index(infinite.argmax(), values.shape)
+        raise InputError(f"{_cell(first, labels)} is infinite; make it a number, or NaN if it is missing")
+
+
+def _array(values: NDArray[Any], labels: tuple[Labels, ...]) -> Array:
+    check_cells(values.shape)
+    with np.errstate(over="ignore", invalid="ignore"):
+        numbers = np.ascontiguousarray(values, np.float64)
+    _refuse_infinite(numbers, labels)
+    return Array(numbers, labels if any(mode is not None for mode in labels) else ())
+
+
+def _match_columns(labels: tuple[Labels, ...]) -> tuple[list[int] | None, tuple[Labels, ...], list[str]]:
+    """Where the columns are the rows in another order, the order that makes them agree."""
+    if not labels or labels[0] is None or labels[1] is None:
+        return None, labels, []
+    rows, columns = ([str(label) for label in mode] for mode in (labels[0], labels[1]))
+    place = {label: i for i, label in enumerate(columns)}
+    if rows == columns or not len(rows) == len(columns) == len(place) or place.keys() != set(rows):
+        return None, labels, []
+    return [place[row] for row in rows], (labels[0],) * 2, ["The columns were put in the order of the rows."]
+
+
+def _mirror_triangle(values: NDArray[Any]) -> tuple[NDArray[Any], list[str]]:
+    """Complete a symmetric matrix of which only one well-filled triangle was saved."""
+    n = len(values)
+    if values.shape != (n, n) or n < 4:
+        return values, []
+    for lower in (values, values.T):
+        if not _filled(lower[0, 1:]).any() and not np.triu(filled := _filled(lower), 1).any():
+            below = np.tri(n, k=-1, dtype=bool)
+            if 2 * np.count_nonzero(filled[below]) >= n * (n - 1) / 2 or np.isnan(lower[below.T]).all():
+                note = "Only one triangle of the matrix is filled, so it was mirrored."
+                return np.where(below.T, lower.T, lower), [note]
+    return values, []
+
+
+def _filled(values: NDArray[Any]) -> NDArray[np.bool_]:
+    filled: NDArray[np.bool_] = (values > 0) | (values < 0)
+    return filled
+
+
+def _describe(filled: NDArray[Any], shape: tuple[int, ...], sparse: bool = False) -> str | None:
+    """What makes a matrix with these nonzero cells a network, or None if nothing does."""
+    if (filled == 1).all():
+        return "0/1"
+    if (sparse or shape[0] == shape[1]) and filled.min() > 0 and 2 * len(filled) < shape[0] * shape[1]:
+        return "non-negative and mostly zero"
+    return None
+
+
+def _why_network(values: NDArray[Any], labels: tuple[Labels, ...]) -> str | None:
+    if values.dtype.kind == "b":
+        return "0/1"
+    if (values[0] < 0).any():  # This settles most matrices at the cost of one row.
+        return None
+    why = _describe(values[_filled(values)], values.shape)
+    if why and values.dtype.kind == "f":
+        missing, zero = np.isnan(values), values == 0
+        if missing.all():
+            raise InputError("every cell is missing")
+        if len(values) == values.shape[1]:
+            np.fill_diagonal(missing, False)
+            np.fill_diagonal(zero, False)
+        if missing.any() and zero.any():
+            raise InputError(
+                f"{_cell(np.argwhere(missing)[0], labels)} is missing from what looks like a network; "
+                f"{flag('kind', 'graph')} takes missing cells as no edge, and {_AS_NUMBERS}"
+            )
+    return why
+
+
+def _dense_network(
+    values: NDArray[Any], labels: tuple[Labels, ...], options: ReadOptions, why: str
+) -> Graph | Table:
+    joined, notes, least = values, [], options.min_weight
+    if values.dtype.kind != "b" or least is not None:
+        filled = _filled(values)
+        joined = filled if least is None else filled & (values >= least)
+        notes = weight_notes(values[joined], least, int(np.count_nonzero(filled ^ joined)))
+        if missing := int(np.count_nonzero(np.isnan(values))):
+            notes.append(f"{were(missing, 'empty cell')} taken as no edge.")
+    if len(values) == values.shape[1] and not options.two_mode and _same_sides(labels):
+        graph = Graph.from_matrix(joined, _vertex_labels(labels))
+        return annotate(graph, *_graph_note(why), *notes)
+    row, column = np.nonzero(joined)
+    return annotate(_from_cells(values.shape, row, column, labels, options, why), *notes)
+
+
+def _same_sides(labels: tuple[Labels, ...]) -> bool:
+    """Whether the labels of a square matrix allow row i and column i to be one vertex."""
+    if not labels or labels[0] is None or labels[1] is None or np.array_equal(labels[0], labels[1]):
+        return True
+    pairs = enumerate(zip(map(str, labels[0]), map(str, labels[1]), strict=True), 1)
+    return all(column in (row, f"V{i}", f"X{i}") or _r_name(row) == column for i, (row, column) in pairs)
+
+
+def _r_name(label: str) -> str:
+    """The column name that R makes of a label."""
+    return "X" * (not label[:1].isalpha()) + re.sub(r"[^\w.]", ".", label)
+
+
+def _vertex_labels(labels: tuple[Labels, ...]) -> Labels:
+    return next((mode for mode in labels if mode is not None), None)
+
+
+def _graph_note(why: str) -> list[str]:
+    return [f"The matrix is square and {why}, so it was read as a graph; {_AS_NUMBERS}."] if why else []
+
+
+def _from_cells(
+    shape: tuple[int, ...],
+    row: NDArray[Any],
+    column: NDArray[Any],
+    labels: tuple[Labels, ...],
+    options: ReadOptions,
+    why: str,
+) -> Graph | Table:
+    square = shape[0] == shape[1]
+    if square and not options.two_mode and _same_sides(labels):
+        return _graph(shape[0], row, column, _vertex_labels(labels), _graph_note(why))
+    # Numbers do not say which row is which column; names do.
+    sides = [mode.tolist() for mode in labels if mode is not None and (square or mode.dtype.kind not in "iu")]
+    if options.two_mode is False:
+        if len(sides) < 2:
+            return Graph.from_edges(shape[0] + shape[1], row, column + shape[0])
+        number: dict[Any, int] = {}
+        first, second = (np.array([number.setdefault(x, len(number)) for x in side]) for side in sides)
+        return _graph(len(number), first[row], second[column], np.fromiter(number, object), [])
+    if square and not options.two_mode and not set(sides[0]).isdisjoint(sides[1]):
+        raise InputError(
+            f"its rows and columns share some labels but not all: {flag('two_mode', False)} matches them "
+            f"by label, and {flag('two_mode', True)} keeps them apart"
+        )
+    table = Table.from_pairs((shape[0], shape[1]), row, column, *labels)
+    reason = "its rows and columns have different labels" if square else "it is not square"
+    notes = two_mode_note(table, "" if options.two_mode else reason)
+    if why:
+        notes.append(f"The matrix is {why}, so it was read as a network; {_AS_NUMBERS}.")
+    return annotate(table, *notes)
+
+
+def _graph(n: int, row: NDArray[Any], column: NDArray[Any], labels: Labels, notes: list[str]) -> Graph:
+    graph = Graph.from_edges(n, row, column, labels)
+    both_ways = graph.reading.repeats  # A cell and its mirror image are one edge, not a repeat.
+    if (one_way := graph.m - both_ways) > 0:
+        notes = [*notes, f"Direction was ignored: {one_way:,} pairs are joined one way only."]
+    return graph.with_reading(Reading(self_loops=graph.reading.self_loops, notes=tuple(notes)))

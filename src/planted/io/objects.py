@@ -1,0 +1,139 @@
+"""Other libraries' objects. None of those libraries is imported here: an object of theirs means it is loaded."""
+
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planted.data import Array, Data, Graph, Table
+from planted.errors import InputError
+from planted.io.declared import Declared
+from planted.io.edges import NO_EDGES, Edges, to_network
+from planted.io.matrices import from_dense, from_sparse
+from planted.io.options import ReadOptions, flag
+
+
+def _is(value: object, module: str, *kinds: str) -> bool:
+    return module in sys.modules and isinstance(value, tuple(getattr(sys.modules[module], k) for k in kinds))
+
+
+def from_object(value: Any, options: ReadOptions) -> Data:
+    if isinstance(value, Graph | Table | Array):
+        return _from_data(value, options)
+    if _is(value, "pandas", "DataFrame") or _is(value, "polars", "DataFrame", "LazyFrame"):
+        from planted.io.frames import from_frame
+
+        return from_frame(value, options)
+    if _is(value, "scipy.sparse", "sparray", "spmatrix"):
+        options.allow((), "a sparse matrix")
+        return from_sparse(value, options)
+    if _is(value, "networkx", "Graph") or _is(value, "igraph", "Graph"):
+        options.allow(("weight",), "a graph object")
+        convert = _from_networkx if _is(value, "networkx", "Graph") else _from_igraph
+        return to_network(convert(value, options), options)
+    if isinstance(value, np.ma.MaskedArray) and value.dtype.kind in "biuf":
+        return from_ndarray(value.astype(float).filled(np.nan), options)
+    if hasattr(value, "__array__"):
+        return from_ndarray(np.asarray(value), options)
+    if isinstance(value, Iterable) and not isinstance(value, bytes | bytearray | Mapping):
+        return _from_rows(list(value), options)
+    raise InputError(
+        f"cannot read an object of type {type(value).__name__}; give a path, an array, a sparse matrix, "
+        "a data frame, a list of pairs, or a NetworkX or igraph graph"
+    )
+
+
+def from_ndarray(values: NDArray[Any], options: ReadOptions) -> Data:
+    """An array of two columns of whole numbers or names lists edges. Any other holds cells."""
+    options.allow(("layout", "columns", "weight"), "an array")
+    if values.ndim == 2 and _lists_edges(values, options):
+        return _from_columns(
+            [column.tolist() if column.dtype.kind in "OT" else column for column in values.T], options
+        )
+    options.forbid(("columns", "weight"), "a matrix")
+    if values.dtype.kind == "O":
+        try:
+            values = values.astype(float)
+        except (TypeError, ValueError, OverflowError) as error:
+            raise InputError(f"an array must hold real numbers: {error}") from error
+    return from_dense(values, options)
+
+
+def _lists_edges(values: NDArray[Any], options: ReadOptions) -> bool:
+    if options.layout == "lists":
+        raise InputError(f"{flag('layout', 'lists')} applies only to text files")
+    if options.layout or options.wants_numbers:
+        return options.layout == "edges"
+    if options.columns or options.weight is not None:
+        return True
+    rows, width = values.shape
+    if values.dtype.kind in "UOT":
+        return width in (2, 3) and any(isinstance(cell, str | tuple) for cell in values[:1].ravel())
+    if values.dtype.kind not in "iuf" or not (width == 2 or (width == 3 < rows and options.wants_network)):
+        return False
+    ends = values[:, :2]
+    return bool(rows and np.isfinite(ends).all() and (ends % 1 == 0).all() and (rows == 1 or ends.max() > 1))
+
+
+def _from_rows(rows: list[Any], options: ReadOptions) -> Data:
+    if not rows:
+        raise InputError(NO_EDGES)
+    if not all(isinstance(row, list | tuple | np.ndarray) for row in rows) or len(set(map(len, rows))) > 1:
+        raise InputError("a list must hold pairs of labels, or equally long rows of numbers")
+    pairs = isinstance(rows[0], tuple) and len(rows[0]) in (2, 3)
+    named = any(isinstance(cell, str) for cell in rows[0])
+    if (named or (pairs and options.layout != "matrix")) and len(rows[0]) > 1 and not options.wants_numbers:
+        options.allow(("layout", "columns", "weight"), "a list")
+        return _from_columns([list(column) for column in zip(*rows, strict=True)], options)
+    try:
+        values = np.asarray(rows)
+    except ValueError as error:
+        raise InputError("the rows of a nested list must all have one shape") from error
+    return from_ndarray(values, options)
+
+
+def _from_columns(columns: list[Any], options: ReadOptions) -> Data:
+    from planted.io.frames import from_columns
+
+    return from_columns(columns, options)
+
+
+def _from_data(data: Data, options: ReadOptions) -> Data:
+    """What was read before stays as it is, unless an option asks for another kind."""
+    options.allow((), "data that are already read")
+    if isinstance(data, Array):
+        same = not options.wants_network and options.kind in (
+            None,
+            "matrix" if data.values.ndim == 2 else "tensor",
+        )
+        return data if same else from_dense(data.values, options, data.labels)
+    options.forbid(("min_weight",), "a network that is already read, which has no weights")
+    is_table = isinstance(data, Table)
+    if not options.wants_numbers and options.two_mode in (None, is_table):
+        return data
+    labels = (data.row_labels, data.column_labels) if isinstance(data, Table) else (data.labels,) * 2
+    return from_sparse(data.to_scipy(), options, labels)
+
+
+def _from_networkx(graph: Any, options: ReadOptions) -> Edges:
+    found = Declared(options, directed=graph.is_directed())
+    for node, attributes in graph.nodes(data=True):
+        found.add_vertex(node, side=attributes.get("bipartite"))
+    for u, v, weight in graph.edges(data=found.weight_name):
+        found.add_edge(u, v, weight)
+    return found.edges()
+
+
+def _from_igraph(graph: Any, options: ReadOptions) -> Edges:
+    found = Declared(options, directed=graph.is_directed())
+    for i, vertex in enumerate(graph.vs):
+        attributes = vertex.attributes()
+        found.add_vertex(i, attributes.get("name", attributes.get("label")), attributes.get("type"))
+    weights = (
+        graph.es[found.weight_name] if found.weight_name in graph.es.attributes() else [None] * graph.ecount()
+    )
+    for (u, v), weight in zip(graph.get_edgelist(), weights, strict=True):
+        found.add_edge(u, v, weight)
+    return found.edges()
