@@ -55,6 +55,16 @@ def test_likelihood_ratio_of_a_large_matrix_is_the_log_determinant():
     assert theory.matrix_log_likelihood_ratio(x, 0) == pytest.approx(0)
 
 
+@pytest.mark.parametrize("n", [2, 3, 40, 2000])
+@pytest.mark.parametrize("spike", [-3, 0.1, 0.9, 5])
+def test_likelihood_ratio_of_one_eigenvalue_is_kummers_function(n, spike):
+    a = min(n, 200) * spike / 2
+    exact = math.log(special.hyp1f1(0.5, n / 2, a)) - n / 4
+    assert theory.spectrum_log_likelihood_ratio(np.eye(1, n)[0] * 2 * a / n, 1) == pytest.approx(
+        exact, abs=1e-9
+    )
+
+
 def test_rectangular_limits():
     sample = SpikedMatrix(1600, 100, 2.0).sample(rng=0)
     left, values, right = np.linalg.svd(sample.data, full_matrices=False)
@@ -72,8 +82,9 @@ def test_weakest_spike_has_the_power_asked_for(n, power):
     assert stats.binomtest(int(hits), 1000, power).pvalue > 0.001
 
 
-def test_power_without_a_spike_is_the_level():
-    assert theory.eigenvalue_power(200, 0) == pytest.approx(0.05, abs=0.002)
+@pytest.mark.parametrize("n", [20, 30, 42, 50, 55, 60, 200])
+def test_power_without_a_spike_is_the_level(n):
+    assert theory.eigenvalue_power(n, 0) == pytest.approx(0.049, abs=0.002)
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from planted.theory.sphere import signed_triangle_moment as signed_triangle_moment
     from planted.theory.spike_likelihood import asymmetric_second_moment as asymmetric_second_moment
     from planted.theory.spike_likelihood import matrix_log_likelihood_ratio as matrix_log_likelihood_ratio
+    from planted.theory.spike_likelihood import spectrum_log_likelihood_ratio as spectrum_log_likelihood_ratio
     from planted.theory.spike_likelihood import symmetric_second_moment as symmetric_second_moment
     from planted.theory.spike_likelihood import total_variation_bound as total_variation_bound
     from planted.theory.thresholds import asymmetric_rate as asymmetric_rate
@@ -93,6 +94,7 @@ _EXPORTS = {
     "spike_likelihood": [
         "asymmetric_second_moment",
         "matrix_log_likelihood_ratio",
+        "spectrum_log_likelihood_ratio",
         "symmetric_second_moment",
         "total_variation_bound",
     ],

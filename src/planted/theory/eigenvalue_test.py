@@ -29,7 +29,7 @@ def eigenvalue_critical_value(n: int, alpha: float = 0.05) -> float:
 def eigenvalue_power(n: int, beta: float, alpha: float = 0.05) -> float:
     """The chance that the top eigenvalue exceeds `eigenvalue_critical_value`, for n >= 20.
 
-    It is the finite-n law, to three decimals, up to n = 4000, and the critical window's scaling beyond.
+    It is the finite-n law, to about 0.002, up to n = 4000, and the critical window's scaling beyond.
     """
     n, beta = whole_number("n", n, 20), real_number("beta", beta, 0)
     size = min(n, _LARGEST)
@@ -55,11 +55,15 @@ def _last_pivot(n: int, alpha: float) -> tuple[NDArray[np.float64], NDArray[np.f
     diagonal = np.exp(-n / 4 * (x - grid[:, None] - grid) ** 2) * step * math.sqrt(n / (4 * math.pi))
     half_square = n / 2 * np.outer(grid, grid)  # The next entry squared, over this pivot, is chi-square.
     log_half_square = np.log(half_square)
-    first = max(n - int(12 * n ** (1 / 3)), 3)  # The chain forgets rows below this one.
+    first = max(n - int(12 * n ** (1 / 3)), 1)  # The chain forgets rows below this one.
     start = (x + math.sqrt(max(x * x - 4 * first / n, 0))) / 2
     mass = (np.arange(len(grid)) == int(start / step)).astype(np.float64)
     for freedom in range(first, n):
-        density = np.exp(freedom / 2 * log_half_square - half_square - math.lgamma(freedom / 2))
-        taken = density @ mass * step / grid
+        if freedom < 12:  # The density is too narrow for the grid, so each cell takes its exact share.
+            below = special.gammainc(freedom / 2, half_square + n / 4 * step * grid)
+            taken = np.diff(below @ mass, prepend=0)
+        else:
+            density = np.exp(freedom / 2 * log_half_square - half_square - math.lgamma(freedom / 2))
+            taken = density @ mass * step / grid
         mass = diagonal @ taken
     return x - grid, taken

@@ -1,6 +1,6 @@
 """The likelihood ratio of a spiked matrix, and the second moment of any spiked array, at finite n.
 
-Each is a series of positive terms, summed in logarithms. Where the sides of an array differ, the n of the
+Series have positive terms and are summed in logarithms. Where the sides of an array differ, the n of the
 spectral paper is their geometric mean.
 """
 
@@ -44,7 +44,7 @@ def total_variation_bound(moment: float) -> float:
 def matrix_log_likelihood_ratio(matrix: ArrayLike, beta: float, *, symmetric: bool = True) -> float:
     """The logarithm of eq. 21, or of eq. 38 if not `symmetric`, for a matrix in the paper's units. Exact.
 
-    The series has about 2 n beta terms and costs their square, so n beta is limited to about 10,000.
+    Eq. 38 is a series of about n beta terms and costs their square, so n beta is limited to about 30,000.
     For tensors, see `planted.experiments.estimate_log_likelihood_ratio`.
     """
     x, beta = np.asarray(matrix, dtype=np.float64), real_number("beta", beta, 0)
@@ -54,14 +54,34 @@ def matrix_log_likelihood_ratio(matrix: ArrayLike, beta: float, *, symmetric: bo
     if symmetric:
         if x.shape[0] != x.shape[1] or not np.allclose(x, x.T):
             raise InputError("matrix must be symmetric; for the asymmetric model, pass symmetric=False")
-        exponents = n * beta / 2 * np.linalg.eigvalsh(x)
-        r = _terms(float(np.ptp(exponents)), "n beta (spread of the eigenvalues) / 2", 3e4)
-        logs = _log_quadratic_moments(exponents - exponents[0], len(x), len(r)) + exponents[0]
-        return float(special.logsumexp(logs) - n * beta * beta / 4)
+        return spectrum_log_likelihood_ratio(np.linalg.eigvalsh(x), beta)
     halves = n * beta / 2 * np.linalg.svd(x, compute_uv=False)
     r = _terms(float(halves[0]), "n beta (largest singular value) / 2", 3e4)
     logs = _log_quadratic_moments(halves**2, x.shape[1], len(r)) - _log_rising(x.shape[0] / 2, r)
     return float(special.logsumexp(logs) - n * beta * beta / 2)
+
+
+def spectrum_log_likelihood_ratio(eigenvalues: ArrayLike, beta: float) -> float:
+    """The logarithm of eq. 21 from all the eigenvalues of a symmetric matrix. Exact, at any n.
+
+    No test of the eigenvalues is more powerful against this beta. The mean of exp(sum a v^2) over the sphere
+    is Gamma(n/2) times the inverse Laplace transform of prod (z - a)^(-1/2), which is integrated along a
+    hyperbola through its saddle point, where nothing cancels.
+    """
+    from scipy.optimize import brentq
+
+    values, beta = np.asarray(eigenvalues, dtype=np.float64), real_number("beta", beta, 0)
+    if values.ndim != 1 or len(values) < 2 or not np.isfinite(values).all():
+        raise InputError(f"eigenvalues must list two or more finite numbers; got shape {values.shape}")
+    n = len(values)
+    top, gaps = n * beta / 2 * values.max(), n * beta / 2 * (values.max() - values)
+    saddle = brentq(lambda z: (1 / (z + gaps)).sum() - 2, 0.25, n)
+    distances, step = saddle + gaps, 0.07
+    width, t = math.sqrt(2 / (distances**-2).sum()), np.arange(step / 2, 7, step)
+    path, slope = width * (1j * np.sinh(t) - (np.cosh(t) - 1) / 2), width * (np.cosh(t) + 0.5j * np.sinh(t))
+    heights = np.exp([z - np.log(1 + z / distances).sum() / 2 for z in path])
+    integral = math.log((heights * slope).real.sum() * step / math.pi) - np.log(distances).sum() / 2
+    return float(math.lgamma(n / 2) + top + saddle + integral - n * beta * beta / 4)
 
 
 def _terms(rate: float, name: str, most: float) -> Floats:
