@@ -1,4 +1,8 @@
-"""Machine operations that kernels need and Numba lacks. LLVM lowers each to what the CPU offers."""
+"""Machine operations that kernels need and Numba lacks. LLVM lowers each to what the CPU offers.
+
+Arrays passed to them must be contiguous. Numba's cache does not notice edits to this file: after one,
+delete the `__pycache__` folders.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,68 +13,115 @@ from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
 from numpy import uint64
 
+_BIT, _INT, _LONG, _FLOAT = ir.IntType(1), ir.IntType(32), ir.IntType(64), ir.FloatType()
+
+
+class _Lanes:
+    """Writes operations on vectors of `width` lanes into the function being compiled."""
+
+    def __init__(self, context: Any, builder: Any, signature: Any, arguments: Any, width: int = 64) -> None:
+        self.builder, self.width = builder, width
+        self.arrays = [
+            context.make_array(kind)(context, builder, value) if isinstance(kind, types.Array) else None
+            for kind, value in zip(signature.args, arguments, strict=True)
+        ]
+
+    def full(self, element: Any, value: float) -> Any:
+        return ir.Constant(ir.VectorType(element, self.width), [value] * self.width)
+
+    def address(self, argument: int, index: Any) -> Any:
+        return self.builder.gep(self.arrays[argument].data, [index])
+
+    def _vector_at(self, argument: int, index: Any, element: Any) -> Any:
+        return self.builder.bitcast(
+            self.address(argument, index), ir.VectorType(element, self.width).as_pointer()
+        )
+
+    def load(self, argument: int, index: Any, element: Any) -> Any:
+        return self.builder.load(self._vector_at(argument, index, element), align=4)
+
+    def store(self, vector: Any, argument: int, index: Any) -> None:
+        self.builder.store(vector, self._vector_at(argument, index, vector.type.element), align=4)
+
+    def repeat(self, argument: int, index: Any) -> Any:
+        """One element of an array, in every lane."""
+        value = self.builder.load(self.address(argument, index))
+        first = self.builder.insert_element(self.full(value.type, 0), value, _INT(0))
+        return self.builder.shuffle_vector(first, first, self.full(_INT, 0))
+
+    def choose(self, word: Any, vector: Any) -> Any:
+        """`vector` in the lanes whose bit of `word` is set, and zero elsewhere."""
+        mask = self.builder.bitcast(word, ir.VectorType(_BIT, self.width))
+        return self.builder.select(mask, vector, self.full(vector.type.element, 0))
+
+    def call(self, name: str, returns: Any, *values: Any) -> Any:
+        shape = ir.FunctionType(returns, [value.type for value in values])
+        return self.builder.call(cgutils.get_or_insert_function(self.builder.module, shape, name), values)
+
+    def overlap(self, word: Any, element: Any) -> Any:
+        """popcount(row[word] & tile[word, lane]), where the tile and the row are the first two arguments."""
+        theirs = self.load(0, self.builder.mul(word, _LONG(self.width)), element)
+        shared = self.builder.and_(theirs, self.repeat(1, word))
+        return self.call(f"llvm.ctpop.v{self.width}{element}", shared.type, shared)
+
 
 def _popcount(_: Any, word: Any) -> Any:
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.ctpop(arguments[0])
-
-    return types.int64(types.uint64), generate
+    return types.int64(types.uint64), lambda _c, builder, _s, arguments: builder.ctpop(arguments[0])
 
 
 def _lowest_bit(_: Any, word: Any) -> Any:
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], ir.Constant(ir.IntType(1), 0))
-
-    return types.int64(types.uint64), generate
+    return types.int64(types.uint64), lambda _c, builder, _s, arguments: builder.cttz(arguments[0], _BIT(0))
 
 
 def _tile_overlap(_: Any, tile: Any, row: Any, words: Any, chosen: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        word = ir.IntType(64)
-        lanes = ir.VectorType(word, 64)
-        zero = ir.Constant(lanes, None)
-
-        def call(name: str, returns: Any, value: Any) -> Any:
-            function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(returns, [lanes]), name)
-            return builder.call(function, [value])
-
-        tile, row = (
-            context.make_array(signature.args[i])(context, builder, arguments[i]).data for i in (0, 1)
-        )
-        counts = cgutils.alloca_once_value(builder, zero)
+        lanes = _Lanes(context, builder, signature, arguments)
+        counts = cgutils.alloca_once_value(builder, lanes.full(_LONG, 0))
         with cgutils.for_range(builder, arguments[2]) as loop:
-            theirs = builder.gep(tile, [builder.mul(loop.index, word(64))])
-            theirs = builder.load(builder.bitcast(theirs, lanes.as_pointer()), align=8)
-            ours = builder.insert_element(zero, builder.load(builder.gep(row, [loop.index])), word(0))
-            ours = builder.shuffle_vector(ours, zero, ir.Constant(ir.VectorType(ir.IntType(32), 64), None))
-            shared = call("llvm.ctpop.v64i64", lanes, builder.and_(ours, theirs))
-            builder.store(builder.add(builder.load(counts), shared), counts)
-        wanted = builder.bitcast(arguments[3], ir.VectorType(ir.IntType(1), 64))
-        return call("llvm.vector.reduce.add.v64i64", word, builder.select(wanted, builder.load(counts), zero))
+            builder.store(builder.add(builder.load(counts), lanes.overlap(loop.index, _LONG)), counts)
+        return lanes.call(
+            "llvm.vector.reduce.add.v64i64", _LONG, lanes.choose(arguments[3], builder.load(counts))
+        )
 
     return types.int64(tile, row, types.int64, types.uint64), generate
 
 
+def _weighted_overlap(_: Any, tile: Any, row: Any, weights: Any, out: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        lanes = _Lanes(context, builder, signature, arguments)
+        zero = lanes.full(_FLOAT, 0)
+        sums = cgutils.alloca_once_value(builder, zero)
+        with cgutils.for_range(builder, lanes.arrays[2].nitems) as loop:
+            counts = builder.sitofp(lanes.overlap(loop.index, _INT), zero.type)
+            terms = counts, lanes.repeat(2, loop.index), builder.load(sums)
+            builder.store(lanes.call("llvm.fmuladd.v64f32", zero.type, *terms), sums)
+        lanes.store(builder.load(sums), 3, _LONG(0))
+
+    return types.void(tile, row, weights, out), generate
+
+
+def _spread_bits(_: Any, word: Any, out: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        lanes = _Lanes(context, builder, signature, arguments, 32)
+        lanes.store(lanes.choose(arguments[0], lanes.full(_FLOAT, 1)), 1, arguments[2])
+
+    return types.void(types.uint32, out, types.int64), generate
+
+
 def _prefetch(_: Any, array: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        flag = ir.IntType(32)
-        start = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(start, [arguments[1]]), cgutils.voidptr_t)
-        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
-        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        builder.call(function, [address, flag(0), flag(3), flag(1)])
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        lanes = _Lanes(context, builder, signature, arguments)
+        address = builder.bitcast(lanes.address(0, arguments[1]), cgutils.voidptr_t)
+        lanes.call("llvm.prefetch.p0", ir.VoidType(), address, _INT(0), _INT(3), _INT(1))
 
     return types.void(array, types.uint64), generate
 
 
-def _scramble(state: Any) -> Any:
+def _random_word(seed: Any, counter: Any) -> Any:
+    state = uint64(seed) + uint64(counter) * uint64(0x9E3779B97F4A7C15)
     state = (state ^ (state >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
     state = (state ^ (state >> uint64(27))) * uint64(0x94D049BB133111EB)
     return state ^ (state >> uint64(31))
-
-
-def _random_word(seed: Any, counter: Any) -> Any:
-    return scramble(uint64(seed) + uint64(counter) * uint64(0x9E3779B97F4A7C15))
 
 
 def _below(word: Any, bound: Any) -> Any:
@@ -85,15 +136,20 @@ lowest_bit: Callable[[Any], int] = intrinsic(_lowest_bit)
 
 tile_overlap: Callable[[Any, Any, int, Any], int] = intrinsic(_tile_overlap)
 """`tile_overlap(tile, row, words, chosen)`: the sum of popcount(row[w] & tile[64 w + j]) over w < words and
-the set bits j of `chosen`. Both arrays are contiguous uint64. The 64 running counts stay in registers."""
+the set bits j of `chosen`, all uint64. The 64 running counts stay in registers."""
+
+weighted_overlap: Callable[[Any, Any, Any, Any], None] = intrinsic(_weighted_overlap)
+"""`weighted_overlap(tile, row, weights, out)`: for j < 64, out[j] = the sum over w of
+weights[w] popcount(row[w] & tile[w, j]), with uint32 words and float32 sums."""
+
+spread_bits: Callable[[Any, Any, int], None] = intrinsic(_spread_bits)
+"""`spread_bits(word, out, at)`: write the bits of a uint32 to out[at:at + 32] as float32 zeros and ones."""
 
 prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
-"""`prefetch(array, index)`: start to load that element of a contiguous array into the cache."""
-
-scramble: Callable[[Any], Any] = register_jitable(_scramble)
+"""`prefetch(array, index)`: start to load that element into the cache."""
 
 random_word: Callable[[Any, Any], Any] = register_jitable(_random_word)
-"""Word number `counter` of the SplitMix64 stream `seed`. It keeps no state, so loops over it vectorise."""
+"""Word number `counter` of the SplitMix64 stream `seed`. It keeps no state, so it suits threads and vectors."""
 
 below: Callable[[Any, Any], Any] = register_jitable(_below)
 """A uint64 in [0, bound) from the high half of a random word, uniform to within bound / 2^32."""

@@ -31,17 +31,20 @@ def unpack(bits: Bits, n: int) -> NDArray[np.bool_]:
 
 
 def transpose(bits: Bits) -> Bits:
-    out = np.empty_like(bits)
-    _transpose(bits, out, np.empty((64, bits.shape[1]), np.uint64))
+    """The transpose of bit rows whose number is a multiple of 64."""
+    out = np.empty((64 * bits.shape[1], len(bits) // 64), np.uint64)
+    _transpose(bits, out, np.empty(64 * bits.shape[1], np.uint64))
     return out
 
 
-def select(bits: Bits, order: NDArray[Any]) -> Bits:
-    """The symmetric matrix `bits[order][:, order]`."""
-    rows = np.zeros_like(bits)
-    rows[: len(order)] = bits[order]
-    out = blank(len(order))
-    out[: len(order)] = transpose(rows)[order, : out.shape[1]]
+def select(bits: Bits, rows: NDArray[Any], columns: NDArray[Any]) -> Bits:
+    """Some rows and columns of a symmetric matrix, in the order given, padded with zeros to whole words."""
+    return _take(transpose(_take(bits, columns)), rows)
+
+
+def _take(bits: Bits, rows: NDArray[Any]) -> Bits:
+    out = np.zeros((-(-len(rows) // 64) * 64, bits.shape[1]), np.uint64)
+    bits.take(rows, axis=0, out=out[: len(rows)], mode="clip")
     return out
 
 
@@ -49,26 +52,25 @@ def select(bits: Bits, order: NDArray[Any]) -> Bits:
 def _transpose(bits: Bits, out: Bits, band: Bits) -> None:
     # Each band of 64 rows is a row of 64 x 64 tiles, all flipped at once by six rounds of masked swaps.
     words = bits.shape[1]
-    for tile in range(words):
+    for tile in range(len(bits) // 64):
         for row in range(64):
             for word in range(words):
-                band[row, word] = bits[64 * tile + row, word]
+                band[np.uint64(row * words + word)] = bits[64 * tile + row, word]
         width = 32
         mask = np.uint64(0xFFFFFFFF)
         while width:
-            shift = np.uint64(width)
-            for row in range(64):
-                if not row & width:
-                    low, high = band[row], band[row + width]
-                    for word in range(words):
-                        moved = ((low[word] >> shift) ^ high[word]) & mask
-                        low[word] ^= moved << shift
-                        high[word] ^= moved
+            shift, span = np.uint64(width), np.uint64(width * words)
+            for row in range(0, 64, 2 * width):
+                start = np.uint64(row * words)
+                for at in range(start, start + span):
+                    moved = ((band[at] >> shift) ^ band[at + span]) & mask
+                    band[at] ^= moved << shift
+                    band[at + span] ^= moved
             width >>= 1
             mask ^= mask << np.uint64(width)
         for word in range(words):
             for row in range(64):
-                out[64 * word + row, tile] = band[row, word]
+                out[64 * word + row, tile] = band[np.uint64(row * words + word)]
 
 
 @kernel

@@ -124,7 +124,7 @@ class Graph:
     def subgraph(self, vertices: NDArray[Any]) -> "Graph":
         """The unlabelled graph on `vertices`, renumbered in the order given."""
         if self.is_dense:
-            return Graph(len(vertices), bits=bit_rows.select(self.bits, vertices))
+            return Graph(len(vertices), bits=bit_rows.select(self.bits, vertices, vertices))
         number = np.full(self.n, -1, np.int32)
         number[vertices] = np.arange(len(vertices))
         u, v = np.empty((2, self.m + 1), np.int32)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from planted.data import Graph, bits
 from planted.data.graph import DENSE_ABOVE
 from planted.errors import InputError
-from planted.theory.sphere import cap_threshold
+from planted.theory.sphere import cap_threshold, cap_thresholds
 
 Points = NDArray[np.float64]
 
@@ -53,3 +53,12 @@ def join_near(points: Points, d: int, q: float) -> Graph:
         packed = np.packbits(band, axis=1, bitorder="little")
         rows.view(np.uint8)[at : at + len(band), : packed.shape[1]] = packed
     return Graph(k, bits=rows | bits.transpose(rows))
+
+
+_LOG_ODDS = np.linspace(-24, 24, 961)
+
+
+def thresholds_for(log_odds: NDArray[np.float64], d: float) -> NDArray[np.float64]:
+    """The cap threshold for each of many probabilities, given as log odds, interpolated from a fine grid."""
+    grid = -np.sign(_LOG_ODDS) * cap_thresholds(1 / (1 + np.exp(np.abs(_LOG_ODDS))), d)
+    return np.interp(log_odds, _LOG_ODDS, grid, left=2.0, right=-2.0)

@@ -1,0 +1,45 @@
+"""Message passing: from no knowledge of a group to a ranking that puts its members first."""
+
+import math
+
+import numpy as np
+
+from planted.graphs.motifs import Motif
+from planted.graphs.residual import Residual, Vector, surprise
+
+_NEGLIGIBLE = 0.004
+"""The share of the squared weight that is dropped, lightest vertices first, to shorten the sums."""
+
+
+def anneal(
+    residual: Residual, motif: Motif, rounds: int, share: float, hint: Vector, prior: Vector
+) -> Vector:
+    """Each vertex's log odds of belonging to a group rich in `motif`, up to a constant.
+
+    Every round weighs a vertex by the chance that it is a member, given its signed sum under the last
+    weights. That chance assumes a group of the given `share` of the vertices, whose sums lie mu standard
+    deviations up, and mu rises from round to round as a true group's would. A vertex's weight comes back to
+    it through its neighbours' weights; subtracting that echo (Onsager's term) stops noise from feeding on
+    itself. `hint` gives the first log odds, and `prior` is added to those of every round.
+    """
+    base = math.log(share / (1 - share)) + prior
+    field, jump = hint, motif.jump(residual)
+    before = slope = np.zeros(residual.n)
+    for mu in np.geomspace(0.7, 3.0, rounds):
+        weights = _without_negligible(1 / (1 + np.exp(-np.clip(base + field, -30, 30))))
+        echo = (
+            (motif.order - 1)
+            * before
+            * motif.covariance(residual, slope * weights * (1 - weights), before * weights)
+        )
+        sums = motif.sums(residual, weights) - echo
+        typical = (weights**3).sum() / (weights @ weights)
+        z = surprise(sums, motif.variance(residual, weights), jump * typical ** (motif.order - 1))
+        before, field, slope = weights, mu * z - mu * mu / 2, mu * np.abs(z) / (np.abs(sums) + 1e-30)
+    return prior + field
+
+
+def _without_negligible(weights: Vector) -> Vector:
+    ordered = np.sort(weights)
+    running = np.cumsum(ordered * ordered)
+    return np.asarray(weights * (weights >= ordered[np.searchsorted(running, _NEGLIGIBLE * running[-1])]))

@@ -1,0 +1,154 @@
+"""A graph less what its null expects, B = A - P, and the signed sums that searches ask of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+from planted.data import Graph
+from planted.graphs import sums_bits, sums_lists
+from planted.models.pairs import PairProbabilities
+
+Vector = NDArray[np.float64]
+Floats = NDArray[np.float32]
+
+_TINY = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class LowRank:
+    """A table over classes as `factors @ diag(signs) @ factors.T`."""
+
+    factors: Floats
+    signs: Floats
+
+    @classmethod
+    def of(cls, table: Vector, sizes: NDArray[Any], tolerance: float, most: int) -> Self:
+        """Keep the directions that matter: at most `most`, each above `tolerance` of the strongest.
+
+        Rows are scaled by their sums first, so that quiet classes are matched as well as busy ones.
+        """
+        scale = np.sqrt(sizes / np.maximum(table @ sizes, _TINY))
+        scaled = table * np.outer(scale, scale)
+        basis = np.eye(len(table))
+        if len(table) > 2 * most + 16:  # The spectrum falls fast, so a few products find its top.
+            basis = np.random.default_rng(0).standard_normal((len(table), most + 8))
+            for _ in range(2):
+                basis = np.linalg.qr(scaled @ basis)[0]
+        values, vectors = np.linalg.eigh(basis.T @ scaled @ basis)
+        order = np.argsort(-np.abs(values))[:most]
+        keep = order[np.abs(values[order]) >= tolerance * np.abs(values).max()]
+        factors = basis @ vectors[:, keep] * np.sqrt(np.abs(values[keep])) / scale[:, None]
+        return cls(factors.astype(np.float32), np.where(values[keep] < 0, -1, 1).astype(np.float32))
+
+
+@dataclass(frozen=True, eq=False)
+class Centring:
+    """A null's pair means P and variances P(1-P) in low-rank form, shared by all of its draws.
+
+    `lean` is, for each class, the mean of 1 - 2P over its pairs: 1 where edges are rare events with a
+    Poisson tail, near 0 where their sums are Gaussian.
+    """
+
+    probabilities: PairProbabilities
+    mean: LowRank
+    variance: LowRank
+    lean: Vector
+
+    @classmethod
+    def of(cls, probabilities: PairProbabilities, most: int) -> Self:
+        table, sizes = probabilities.table, np.bincount(probabilities.classes)
+        variance = table * (1 - table)
+        lean = (variance * (1 - 2 * table)) @ sizes / np.maximum(variance @ sizes, _TINY)
+        mean = LowRank.of(table, sizes, 0.004, most)
+        return cls(probabilities, mean, LowRank.of(variance, sizes, 0.02, most), np.clip(lean, 0.02, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Residual:
+    """B on some vertices. Sums are weighted by w in [0, 1]: a soft set. They cover every vertex, in or out."""
+
+    graph: Graph
+    centring: Centring
+    classes: NDArray[np.intp]
+
+    @classmethod
+    def of(cls, graph: Graph, centring: Centring) -> Self:
+        return cls(graph, centring, centring.probabilities.classes)
+
+    def restrict(self, vertices: NDArray[Any]) -> "Residual":
+        return Residual(self.graph.subgraph(vertices), self.centring, self.classes[vertices])
+
+    @property
+    def n(self) -> int:
+        return self.graph.n
+
+    @cached_property
+    def on_bits(self) -> bool:
+        """Whether bit rows are the faster layout for these sums."""
+        return self.graph.density > 0.06 + self.n / 3e5 or (self.n < 400 and self.graph.is_dense)
+
+    @cached_property
+    def factors(self) -> Floats:
+        return self.centring.mean.factors[self.classes]
+
+    @cached_property
+    def lean(self) -> Vector:
+        return self.centring.lean[self.classes]
+
+    def edges(self, weights: Vector) -> Vector:
+        """At each vertex i, the sum over j of w_j B_ij."""
+        w = weights.astype(np.float32)
+        if self.on_bits:
+            joined = sums_bits.multiply(self.graph.bits, w[None])[0, : self.n]
+        else:
+            joined = sums_lists.multiply(self.graph, w[:, None])[:, 0]
+        mean = self.centring.mean
+        through = mean.factors @ (mean.signs * (self._by_class(weights) @ mean.factors))
+        own = mean.factors**2 @ mean.signs
+        return np.asarray(joined - through[self.classes] + own[self.classes] * weights)
+
+    def triangles(self, weights: Vector) -> Vector:
+        """At each vertex i, the sum over pairs {j, k} of w_j w_k B_ij B_jk B_ki."""
+        if self.on_bits:
+            return sums_bits.triangle_sums(self.graph.bits, self.factors, self.centring.mean.signs, weights)
+        plain = sums_lists.plain_triangles(self.graph, weights)
+        return plain + sums_lists.low_rank_terms(self.graph, self.factors, self.centring.mean.signs, weights)
+
+    def edge_variance(self, a: Vector) -> Vector:
+        """At each vertex i, the sum over j of a_j Var B_ij. With a = w^2 it is the null variance of `edges`."""
+        variance = self.centring.variance
+        sums = variance.factors @ (variance.signs * (self._by_class(a) @ variance.factors))
+        return np.asarray(np.maximum(sums, _TINY)[self.classes])
+
+    def triangle_variance(self, a: Vector, b: Vector) -> Vector:
+        """At each vertex i, half the sum over j and k of a_j b_k Var B_ij Var B_jk Var B_ki."""
+        factors = self.centring.variance.factors
+        signed = factors * self.centring.variance.signs
+        left = factors.T @ (signed * self._by_class(a)[:, None])
+        right = left if b is a else factors.T @ (signed * self._by_class(b)[:, None])
+        sums = np.einsum("cr,cr->c", signed @ (left @ right), factors) / 2
+        return np.asarray(np.maximum(sums, _TINY)[self.classes])
+
+    def matrices(self) -> tuple[Floats, Floats]:
+        """B and the variances of its entries, in full and with exact probabilities. For few vertices."""
+        mean = self.centring.probabilities.table[self.classes][:, self.classes].astype(np.float32)
+        np.fill_diagonal(mean, 0)
+        return self.graph.to_numpy() - mean, mean * (1 - mean)
+
+    def _by_class(self, values: Vector) -> Vector:
+        return np.bincount(self.classes, values, len(self.centring.lean))
+
+
+@register_jitable  # type: ignore[untyped-decorator]
+def surprise(excess: Any, variance: Any, jump: Any) -> Any:
+    """How far above its null mean a sum lies, in standard deviations of the Gaussian that is as surprised.
+
+    The sum is taken to move in Poisson steps of size `jump` (Bennett's rate), so one triangle where a
+    thousandth was expected scores 3.4 and not 32. It is `excess / sqrt(variance)` when steps are small.
+    """
+    u = np.maximum(excess * jump / variance, 1e-4)
+    return excess / np.sqrt(variance) * np.sqrt(2 * ((1 + u) * np.log1p(u) - u)) / u

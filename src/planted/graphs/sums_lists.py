@@ -1,0 +1,100 @@
+"""Weighted signed sums at every vertex, on edge lists. `residual.Residual` says what they mean."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planted.data import Graph
+from planted.data.bits import ONE
+from planted.data.graph import Offsets, Vertices
+from planted.graphs.triangles import orient
+from planted.runtime import summing_kernel
+
+Floats = NDArray[np.float32]
+
+
+def multiply(graph: Graph, vectors: Floats) -> Floats:
+    """`A @ vectors`, for the adjacency matrix A."""
+    product = np.zeros(vectors.shape, np.float32)
+    _multiply(*graph.csr, np.ascontiguousarray(vectors), product)
+    return product
+
+
+def plain_triangles(graph: Graph, weights: NDArray[Any]) -> NDArray[np.float64]:
+    """At each vertex, the sum over its triangles of the product of the other two vertices' weights."""
+    rank, offsets, heads = orient(graph)
+    ranked, sums = np.empty(graph.n, np.float32), np.zeros(graph.n)
+    ranked[rank] = weights
+    _triangles(offsets, heads, ranked, np.zeros(graph.n, np.uint8), sums)
+    return sums[rank]
+
+
+def low_rank_terms(
+    graph: Graph, factors: Floats, signs: Floats, weights: NDArray[Any]
+) -> NDArray[np.float64]:
+    """What turns `plain_triangles` into signed ones, for B = A - L off the diagonal, L = F signs F'.
+
+    With D the diagonal of L, the sums are diag(B W B W B) / 2 for B = (A + D) - L. Expanded, every term
+    but the triangles is a product of A with a few vectors: O(edges x rank).
+    """
+    w = weights.astype(np.float32)[:, None]
+    signed = factors * signs
+    own = np.einsum("ir,ir->i", factors, signed)[:, None]
+    weighted = factors * w
+    first = multiply(graph, np.hstack((weighted, w, w * w * own)))
+    once = first[:, :-2] + own * weighted
+    twice = multiply(graph, once * w) + own * w * once
+    gram = weighted.T @ factors
+    closed = weighted.T @ once - (gram * signs) @ gram
+    terms = np.einsum("ir,ir->i", signed, signed @ closed - 2 * twice + 2 * (once * signs) @ gram)
+    terms -= np.einsum("ir,ir->i", once * signs, once)
+    loop = (own * w)[:, 0]
+    diagonal = 2 * loop * first[:, -2] + first[:, -1] + loop**2 * own[:, 0]
+    return np.asarray((terms + diagonal) / 2, np.float64)
+
+
+@summing_kernel
+def _multiply(offsets: Offsets, indices: Vertices, vectors: Floats, product: Floats) -> None:
+    starts, ends = offsets.view(np.uint64), indices.view(np.uint32)
+    rank = vectors.shape[1]
+    for i in range(len(product)):
+        if rank < 8:
+            for r in range(rank):
+                total = np.float32(0)
+                for at in range(starts[i], starts[i + 1]):
+                    total += vectors[ends[at], r]
+                product[i, r] = total
+        else:
+            for at in range(starts[i], starts[i + 1]):
+                j = ends[at]
+                for r in range(rank):
+                    product[i, r] += vectors[j, r]
+
+
+@summing_kernel
+def _triangles(
+    offsets: Offsets, heads: Vertices, weights: Floats, marked: NDArray[np.uint8], sums: NDArray[np.float64]
+) -> None:
+    starts, ends = offsets.view(np.uint64), heads.view(np.uint32)
+    closing = np.empty(len(weights) + 1, np.uint32)
+    for i in range(len(weights)):
+        low, high = starts[i], starts[i + 1]
+        for at in range(low, high):
+            marked[ends[at]] = 1
+        for at in range(low, high):
+            j = ends[at]
+            if weights[i] == 0 and weights[j] == 0:
+                continue
+            found = np.uint64(0)
+            for far in range(starts[j], starts[j + ONE]):
+                closing[found] = ends[far]
+                found += marked[ends[far]]
+            third = np.float32(0)
+            for slot in range(found):
+                third += weights[closing[slot]]
+                sums[closing[slot]] += weights[i] * weights[j]
+            sums[i] += weights[j] * third
+            sums[j] += weights[i] * third
+        for at in range(low, high):
+            marked[ends[at]] = 0

@@ -1,0 +1,151 @@
+"""Degree-preserving shuffles of an edge list, by exchanging the ends of two edges."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planted.data import Graph
+from planted.data.bits import ONE
+from planted.intrinsics import below, prefetch, random_word
+from planted.runtime import kernel
+
+Ends = NDArray[np.uint32]
+Keys = NDArray[np.uint64]
+
+
+class Swaps:
+    """A chain whose stationary law is uniform on the graphs with these degrees and block-to-block counts.
+
+    Edge e is (ends[2e], ends[2e+1]). A sweep offers each edge in turn an exchange of one end with a random
+    end in the same block. Every offer is its own inverse, so the sweep in the opposite order is the
+    time-reversed chain. The edges start in random order, as they are under the stationary law.
+    """
+
+    def __init__(
+        self, graph: Graph, blocks: NDArray[Any] | None, sweeps: int, rng: np.random.Generator
+    ) -> None:
+        self.n, self.sweeps = graph.n, sweeps
+        self.ends = np.empty(2 * graph.m, np.uint32)
+        _scatter(*graph.pairs, rng.integers(2**63), self.ends)
+        slots = 1 << int(graph.m * (8 if graph.m < 2**15 else 3) + 8).bit_length()
+        self.keys = np.zeros(slots, np.uint64)
+        _enter_all(self.ends, self.keys)
+        self.blocks = np.zeros(0, np.uint32) if blocks is None else blocks.astype(np.uint32)
+        of_end = self.blocks if blocks is None else blocks.astype(np.uint16)[self.ends]
+        self.by_block = np.argsort(of_end, kind="stable").astype(np.uint32)
+        self.starts = np.concatenate(([0], np.cumsum(np.bincount(of_end)))).astype(np.uint64)
+
+    def current(self) -> Graph:
+        return self._graph(self.ends)
+
+    def rewind(self, rng: np.random.Generator) -> None:
+        """Move the chain's start backward in time."""
+        self._sweep(self.ends, self.keys, rng, backward=True)
+
+    def draw(self, rng: np.random.Generator) -> Graph:
+        """Run forward from the start, leaving it as it is."""
+        ends = self.ends.copy()
+        self._sweep(ends, self.keys.copy(), rng, backward=False)
+        return self._graph(ends)
+
+    def _sweep(self, ends: Ends, keys: Keys, rng: np.random.Generator, *, backward: bool) -> None:
+        for seed in rng.integers(2**63, size=self.sweeps):
+            _sweep(ends, keys, self.blocks, self.by_block, self.starts, seed, backward)
+
+    def _graph(self, ends: Ends) -> Graph:
+        return Graph(self.n, pairs=(ends[0::2].astype(np.int32), ends[1::2].astype(np.int32)))
+
+
+@kernel
+def _scatter(u: NDArray[np.int32], v: NDArray[np.int32], seed: int, ends: Ends) -> None:
+    for e in range(len(u)):
+        word = random_word(seed, e)
+        at, flip = 2 * np.int64((word >> ONE) % np.uint64(e + 1)), np.int64(word & ONE)
+        ends[2 * e], ends[2 * e + 1] = ends[at], ends[at + 1]
+        ends[at + flip], ends[at + 1 - flip] = u[e], v[e]
+
+
+@kernel
+def _key(a: Any, b: Any) -> Any:
+    return np.uint64(min(a, b)) << np.uint64(32) | np.uint64(max(a, b))
+
+
+@kernel
+def _home(key: Any, mask: Any) -> Any:
+    mixed = (key ^ (key >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
+    return (mixed >> np.uint64(32)) & mask
+
+
+@kernel
+def _find(keys: Keys, key: Any) -> Any:
+    """The slot of `key` in the linear-probing set, or the empty slot where it would go."""
+    mask = np.uint64(len(keys) - 1)
+    slot = _home(key, mask)
+    while keys[slot] != key and keys[slot]:
+        slot = (slot + ONE) & mask
+    return slot
+
+
+@kernel
+def _remove(keys: Keys, key: Any) -> None:
+    mask = np.uint64(len(keys) - 1)
+    gap = _find(keys, key)
+    slot = (gap + ONE) & mask
+    while keys[slot]:
+        if (slot - _home(keys[slot], mask)) & mask >= (slot - gap) & mask:
+            keys[gap] = keys[slot]
+            gap = slot
+        slot = (slot + ONE) & mask
+    keys[gap] = 0
+
+
+@kernel
+def _enter_all(ends: Ends, keys: Keys) -> None:
+    for e in range(len(ends) // 2):
+        key = _key(ends[2 * e], ends[2 * e + 1])
+        keys[_find(keys, key)] = key
+
+
+_BATCH = 32
+
+
+@kernel
+def _sweep(
+    ends: Ends, keys: Keys, blocks: Ends, by_block: Ends, starts: Keys, seed: int, backward: bool
+) -> None:
+    # Offers do not depend on the state, so a batch of them is drawn first and its memory fetched together.
+    m, mask = len(ends) // 2, np.uint64(len(keys) - 1)
+    offers = np.empty((_BATCH, 2), np.uint64)
+    for first in range(0, m, _BATCH):
+        count = min(_BATCH, m - first)
+        for s in range(count):
+            word = random_word(seed, first + s)
+            here = np.uint64(2 * (m - 1 - first - s if backward else first + s)) | (word & ONE)
+            if len(blocks):
+                block = blocks[ends[here]]
+                there = np.uint64(by_block[starts[block] + below(word, starts[block + ONE] - starts[block])])
+            else:
+                there = below(word, 2 * m)
+            offers[s, 0], offers[s, 1] = here, there
+            prefetch(ends, there)
+        if m > 20_000:
+            for s in range(count):
+                here, there = offers[s, 0], offers[s, 1]
+                for one in (ends[here], ends[there]):
+                    prefetch(keys, _home(_key(one, ends[here ^ ONE]), mask))
+                    prefetch(keys, _home(_key(one, ends[there ^ ONE]), mask))
+        for s in range(count):
+            here, there = offers[s, 0], offers[s, 1]
+            a, b, c, d = ends[here ^ ONE], ends[here], ends[there ^ ONE], ends[there]
+            if a == d or c == b:
+                continue
+            left, right = _key(a, d), _key(c, b)
+            slot = _find(keys, left)
+            if keys[slot] or keys[_find(keys, right)]:
+                continue
+            keys[slot] = left
+            keys[_find(keys, right)] = right
+            _remove(keys, _key(a, b))
+            _remove(keys, _key(c, d))
+            ends[here], ends[there] = d, b

@@ -1,0 +1,168 @@
+"""A probability for every pair of vertices, without n^2 numbers: vertices that are alike share a class."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planted.data import Graph
+from planted.errors import InputError
+from planted.intrinsics import random_word
+from planted.runtime import kernel
+
+MOST_BLOCKS = 1000
+_MOST_CLASSES = 600
+"""Beyond this many (or two a block), near degrees share a class."""
+
+
+@dataclass(frozen=True, eq=False)
+class PairProbabilities:
+    """P_ij = table[classes[i], classes[j]] for i other than j."""
+
+    classes: NDArray[np.intp]
+    table: NDArray[np.float64]
+
+    @classmethod
+    def uniform(cls, n: int, q: float) -> Self:
+        return cls(np.zeros(n, np.intp), np.full((1, 1), q))
+
+    @classmethod
+    def fit(cls, graph: Graph, blocks: NDArray[Any] | None = None) -> Self:
+        """The beta model: the odds of a pair are x_i x_j, fitted so that expected degrees are the observed.
+
+        With `blocks` (numbered from 0) the odds have a further factor for each pair of blocks, fitted to
+        the number of edges between them. The fit depends on the graph only through those counts.
+        """
+        blocks = np.zeros(graph.n, np.intp) if blocks is None else blocks
+        count = int(blocks.max()) + 1
+        if count > MOST_BLOCKS:
+            raise InputError(f"there may be at most {MOST_BLOCKS:,} blocks; got {count:,}")
+        classes, block_of = _classify(graph.degrees, blocks, max(_MOST_CLASSES, 2 * count))
+        sizes = np.bincount(classes).astype(np.float64)
+        pairs = np.outer(sizes, sizes) - np.diag(sizes)
+        ends = np.bincount(classes, graph.degrees)
+        between = edges_between(graph, blocks)
+        totals = np.maximum(between.sum(axis=1), 1)
+        share = ends / sizes / totals[block_of]
+        odds = np.outer(share, share) * between[np.ix_(block_of, block_of)]
+        _scale_odds(
+            odds, pairs, ends, block_of, between, np.empty((2, len(ends))), np.empty((2, count, count))
+        )
+        return cls(classes, odds / (1 + odds))
+
+    def among(self, vertices: NDArray[Any]) -> NDArray[np.float64]:
+        """The matrix of probabilities between `vertices`, zero on its diagonal."""
+        matrix = self.table[np.ix_(self.classes[vertices], self.classes[vertices])]
+        np.fill_diagonal(matrix, 0)
+        return matrix
+
+    def expected(self, vertices: NDArray[Any]) -> tuple[float, float]:
+        """The expected numbers of edges and of triangles among `vertices`."""
+        present, sizes = np.unique(self.classes[vertices], return_counts=True)
+        table = self.table[np.ix_(present, present)]
+        own, weighted = table.diagonal(), table * sizes
+        edges = sizes @ table @ sizes - sizes @ own
+        closed = np.sum((weighted @ weighted) * weighted.T)
+        triangles = closed - 3 * (sizes * own) @ table**2 @ sizes + 2 * sizes @ own**3
+        return float(edges / 2), max(float(triangles / 6), 0.0)
+
+    def draw(self, rng: np.random.Generator) -> Graph:
+        """Join each pair independently, in O(edges + classes^2)."""
+        order = np.argsort(self.classes, kind="stable")
+        starts = np.searchsorted(self.classes[order], np.arange(len(self.table) + 1))
+        arguments = starts, self.table, rng.integers(2**63)
+        ends = np.empty((2, _skip_absent(*arguments, np.empty((2, 0), np.int64))), np.int64)
+        _skip_absent(*arguments, ends)
+        return Graph.from_edges(len(order), *order[ends])
+
+
+def edges_between(graph: Graph, blocks: NDArray[Any]) -> NDArray[np.float64]:
+    """The number of edge ends in block a whose other end is in block b."""
+    count = int(blocks.max()) + 1
+    if count == 1:
+        return np.full((1, 1), 2.0 * graph.m)
+    u, v = graph.pairs
+    half = np.bincount(blocks[u] * count + blocks[v], minlength=count**2).reshape(count, count)
+    return (half + half.T).astype(np.float64)
+
+
+def _classify(degrees: NDArray[Any], blocks: NDArray[Any], most: int) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Each vertex's class, and each class's block."""
+    width = int(degrees.max()) + 1
+    exact, inverse = np.unique(blocks * width + degrees, return_inverse=True)
+    merged, finer, step = exact, np.arange(len(exact)), 0.002
+    while len(merged) > most:
+        degree = exact % width
+        level = np.where(degree > 0, 1 + np.log(np.maximum(degree, 1)) // step, 0)
+        merged, finer = np.unique(exact // width * 10_000 + level, return_inverse=True)
+        step *= 1.25
+    block_of = np.empty(len(merged), np.intp)
+    block_of[finer] = exact // width
+    return finer[inverse], block_of
+
+
+@kernel
+def _scale_odds(
+    odds: NDArray[np.float64],
+    pairs: NDArray[np.float64],
+    ends: NDArray[np.float64],
+    block_of: NDArray[np.intp],
+    between: NDArray[np.float64],
+    by_class: NDArray[np.float64],
+    by_blocks: NDArray[np.float64],
+) -> None:
+    # Damped Newton steps on the log odds, for the classes and the block pairs in turn. Where the degrees
+    # force some pairs the optimum lies at infinity, so steps are bounded, and so is their number.
+    size, count = len(ends), len(between)
+    for turn in range(120):
+        by_class[:] = 0
+        by_blocks[:] = 0
+        for c in range(size):
+            for d in range(size):
+                absent = 1 / (1 + odds[c, d])
+                mean = pairs[c, d] * odds[c, d] * absent
+                by_class[0, c] += mean
+                by_class[1, c] += mean * absent
+                by_blocks[0, block_of[c], block_of[d]] += mean
+                by_blocks[1, block_of[c], block_of[d]] += mean * absent
+        worst = 0.0
+        for c in range(size):
+            step = (ends[c] - by_class[0, c]) / (by_class[1, c] + 1e-9)
+            worst = max(worst, abs(ends[c] - by_class[0, c]) / (ends[c] + 1))
+            by_class[0, c] = math.exp(0.6 * min(max(step, -1.0), 1.0)) if turn % 2 else 1.0
+        for a in range(count):
+            for b in range(count):
+                step = (between[a, b] - by_blocks[0, a, b]) / (by_blocks[1, a, b] + 1e-9)
+                worst = max(worst, abs(between[a, b] - by_blocks[0, a, b]) / (between[a, b] + 1))
+                by_blocks[0, a, b] = 1.0 if turn % 2 else math.exp(min(max(step, -1.0), 1.0))
+        if worst < 1e-5:
+            return
+        for c in range(size):
+            for d in range(size):
+                odds[c, d] *= by_class[0, c] * by_class[0, d] * by_blocks[0, block_of[c], block_of[d]]
+
+
+@kernel
+def _skip_absent(
+    starts: NDArray[np.intp], table: NDArray[np.float64], seed: int, ends: NDArray[np.int64]
+) -> int:
+    """Jump from edge to edge by geometric gaps. Fills `ends` if it has room, and returns their number."""
+    counter = found = 0
+    for c in range(len(table)):
+        for d in range(c + 1):
+            width = starts[d + 1] - starts[d]
+            cells, at = (starts[c + 1] - starts[c]) * width, -1.0
+            while table[c, d] > 0:
+                counter += 1
+                uniform = (random_word(seed, counter) >> np.uint64(11)) * 2.0**-53
+                at += 1 + np.floor(math.log1p(-uniform) / math.log1p(-table[c, d]))
+                if at >= cells:
+                    break
+                i, j = starts[c] + int(at) // width, starts[d] + int(at) % width
+                if j < i:
+                    if found < ends.shape[1]:
+                        ends[0, found], ends[1, found] = i, j
+                    found += 1
+    return found
