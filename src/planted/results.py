@@ -1,17 +1,21 @@
-"""What `detect` returns, and its JSON form."""
+"""What `detect` returns, and its JSON form. Every other way to show it is loaded from `report` on use."""
 
 import json
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 
 from planted.data import Data
 from planted.errors import InputError
+
+if TYPE_CHECKING:
+    import polars
+    from matplotlib.figure import Figure
 
 SCHEMA = 1
 
@@ -134,13 +138,87 @@ class Result:
     settings: dict[str, Any] = field(default_factory=dict)
     data: Data | None = field(default=None, repr=False, compare=False)
 
+    def __str__(self) -> str:
+        """The summary in plain words, as `planted detect` prints it."""
+        from planted.report.terminal import summary
+
+        return summary(self)
+
+    def __repr__(self) -> str:
+        found = f"groups={len(self.groups)}, components={len(self.components)}"
+        return f"<Result detected={self.detected}, pvalue={self.pvalue:.3g}, null={self.null!r}, {found}>"
+
+    def _repr_html_(self) -> str:
+        from planted.report.page import render
+
+        return render(self, notebook=True)
+
+    def plot(self) -> "Figure":
+        """Draw the report's pictures in a new pyplot figure."""
+        from planted.report.figures import plot
+
+        return plot(self)
+
+    def members(self) -> "polars.DataFrame":
+        """One row for each member of each group, with its evidence and its position."""
+        from planted.report.tables import members
+
+        return members(self)
+
+    def factors(self) -> "polars.DataFrame":
+        """One row for each entry of each mode, with its weight in every component."""
+        from planted.report.tables import factors
+
+        return factors(self)
+
+    def factor_labels(self, mode: int) -> Sequence[Any]:
+        """The labels of the factors' entries along `mode`: the user's own, or else numbers from 0."""
+        return (self.labels and self.labels[mode]) or range(self.input["shape"][mode])
+
+    def to_html(self) -> str:
+        """The report, as one self-contained page."""
+        from planted.report.page import render
+
+        return render(self)
+
+    def write_report(self, path: str | os.PathLike[str]) -> None:
+        """Write `to_html()`. Every writer writes whole or not at all, and never over an input."""
+        from planted.report.files import write_text
+
+        write_text(self, self.to_html(), path)
+
+    def write_json(self, path: str | os.PathLike[str]) -> None:
+        """Write `to_json()`, for `Result.load` to open."""
+        from planted.report.files import write_text
+
+        write_text(self, self.to_json() + "\n", path)
+
+    def write_members(self, path: str | os.PathLike[str]) -> None:
+        """Write `members()` as CSV."""
+        from planted.report.tables import write_csv
+
+        write_csv(self, self.members(), path)
+
+    def write_factors(self, path: str | os.PathLike[str]) -> None:
+        """Write `factors()` as CSV."""
+        from planted.report.tables import write_csv
+
+        write_csv(self, self.factors(), path)
+
+    def write_graphml(self, path: str | os.PathLike[str]) -> None:
+        """Write the whole network or table, with each vertex's group, evidence and position."""
+        from planted.report.graphml import write
+
+        write(self, path)
+
     def to_dict(self) -> dict[str, Any]:
         """The result as strict JSON values. Labels that JSON cannot hold become text."""
         stored = {f.name: _plain(getattr(self, f.name)) for f in fields(self) if f.name != "data"}
         return {"schema": SCHEMA, **stored}
 
     def to_json(self) -> str:
-        return json.dumps(self.to_dict(), allow_nan=False, ensure_ascii=False)
+        """`to_dict()` as text, in ASCII, so that it is safe on any terminal and in any encoding."""
+        return json.dumps(self.to_dict(), allow_nan=False)
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:

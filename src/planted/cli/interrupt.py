@@ -26,17 +26,19 @@ def stopping_on_interrupt() -> Iterator[None]:
     listener, bell = socket.socketpair()
     bell.setblocking(False)
     previous = signal.set_wakeup_fd(bell.fileno())
-    threading.Thread(target=_watch, args=(listener,), name="planted-interrupt", daemon=True).start()
+    said = threading.Event()
+    threading.Thread(target=_watch, args=(listener, said), name="planted-interrupt", daemon=True).start()
     try:
         yield
     except KeyboardInterrupt:
+        said.wait(_GRACE)
         sys.exit(_STATUS)
     finally:
         signal.set_wakeup_fd(previous)
         bell.close()
 
 
-def _watch(listener: socket.socket) -> None:
+def _watch(listener: socket.socket, said: threading.Event) -> None:
     with listener:
         while (signals := listener.recv(64)) and signal.SIGINT not in signals:
             pass
@@ -45,6 +47,7 @@ def _watch(listener: socket.socket) -> None:
     try:
         clear_progress()
         note("Interrupted.")
+        said.set()
         time.sleep(_GRACE)
     finally:
         os._exit(_STATUS)

@@ -1,0 +1,173 @@
+"""The data themselves as an image, with rows and columns ordered by what was found."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, PowerNorm
+from matplotlib.patches import Rectangle
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
+
+from planted.data import Array, Graph, Table
+from planted.report.figures.style import INK, NULL, Panel, colour
+from planted.report.text import shortened
+from planted.results import Group, Result
+
+Indices = NDArray[np.intp]
+
+_PIXELS = 320
+_MOST_DENSE_ROWS = 2000
+"""A larger dense graph or matrix is drawn from this many evenly spaced rows, to bound time and memory."""
+_MOST_NAMES = 40
+_SIZE = (4.7, 4.5)
+_SHADES = LinearSegmentedColormap.from_list("edges", ["white", INK])
+
+
+class _Side:
+    """The rows (or columns) in drawing order: each group's in turn, then the others by falling `weight`."""
+
+    def __init__(self, groups: Sequence[Sequence[int]], weight: NDArray[Any], *, close: bool) -> None:
+        placed = np.zeros(len(weight), bool)
+        parts = []
+        for group in groups:
+            members = np.asarray(group, np.intp)
+            parts.append(members[~placed[members]])
+            placed[members] = True
+        others = np.argsort(-weight, kind="stable")
+        others = others[~placed[others]]
+        self.bounds = np.cumsum([0, *map(len, parts)])
+        self.order = np.concatenate([*parts, _thinned(others, placed.sum() // 2 + 1) if close else others])
+        self.pixels = min(len(self.order), _PIXELS)
+
+    def pixel_of(self, total: int) -> Indices:
+        """Each row's pixel, or -1 for rows that are not drawn."""
+        pixels = np.full(total, -1, np.intp)
+        pixels[self.order] = np.arange(len(self.order)) * self.pixels // len(self.order)
+        return pixels
+
+
+def panels(result: Result) -> Iterator[Panel]:
+    data, groups = result.data, result.groups
+    if isinstance(data, Graph | Table):
+        graph, rows = (data, data.n) if isinstance(data, Graph) else (data.graph, data.rows)
+        title = "Adjacency matrix" if data is graph else "The table"
+        order = "Groups first, then the others" if groups else "Ordered"
+        caption = f"{order} by falling degree. Darker cells hold more edges."
+        if graph.n:
+            yield Panel("picture", title, caption, partial(_edges, data, groups, False), _SIZE)
+        if 0 < 4 * sum(len(group.indices) for group in groups) < rows:
+            caption = (
+                "The groups, and for comparison a sample of the others from across the range of degrees."
+            )
+            yield Panel("picture", "Close-up", caption, partial(_edges, data, groups, True), _SIZE)
+    elif isinstance(data, Array) and data.values.ndim == 2:
+        order = "Groups first" if groups else "Sorted by component 1" if result.components else "As given"
+        caption = f"{order}, with row and column means removed. Red is high, blue low."
+        yield Panel("picture", "The matrix", caption, partial(_values, data, result), _SIZE)
+
+
+def _thinned(order: Indices, most: int) -> Indices:
+    return order if len(order) <= most else order[np.linspace(0, len(order) - 1, most).astype(np.intp)]
+
+
+def _around(group: Group) -> list[int]:
+    """The members by their angle in the first two coordinates, which turns a circle into a band."""
+    if not group.positions:
+        return group.indices
+    points = np.array(group.positions)
+    angles = np.arctan2(points[:, 1], points[:, 0]) if points.shape[1] > 1 else points[:, 0]
+    return [group.indices[i] for i in np.argsort(angles)]
+
+
+def _edges(data: Graph | Table, groups: list[Group], close: bool, axes: Axes) -> None:
+    members = [_around(group) for group in groups]
+    if isinstance(data, Graph):
+        rows = columns = _Side(members, data.degrees, close=close)
+        shown = _thinned(rows.order, _MOST_DENSE_ROWS) if data.is_dense else rows.order
+        down = across = rows.pixel_of(data.n)[shown]
+        u, v = data.subgraph(shown).pairs
+        u, v = np.concatenate([u, v]), np.concatenate([v, u])
+        names = data.names(rows.order[: _MOST_NAMES + 1])
+        axes.set_xlabel("vertices")
+    else:
+        degrees = data.graph.degrees
+        rows = _Side(members, degrees[: data.rows], close=close)
+        columns = _Side([group.column_indices or [] for group in groups], degrees[data.rows :], close=close)
+        down, across = rows.pixel_of(data.rows), columns.pixel_of(data.columns)
+        u, v = np.minimum(*data.graph.pairs), np.maximum(*data.graph.pairs) - data.rows
+        names = data.names(0, rows.order[: _MOST_NAMES + 1])
+        axes.set(xlabel="columns", ylabel="rows")
+    drawn = (down[u] >= 0) & (across[v] >= 0)
+    edges = np.bincount(
+        down[u[drawn]] * columns.pixels + across[v[drawn]], minlength=rows.pixels * columns.pixels
+    )
+    pairs = np.outer(np.bincount(down[down >= 0]), np.bincount(across[across >= 0]))
+    density = edges.reshape(pairs.shape) / pairs
+    darkest = float(np.quantile(density[density > 0], 0.99)) if density.any() else 1.0
+    # In a sparse graph the root keeps single edges visible beside the hubs.
+    norm = PowerNorm(1.0 if density.mean() > 0.1 else 0.45, 0, darkest)
+    _show(axes, density, rows, columns, names, cmap=_SHADES, norm=norm)
+
+
+def _values(data: Array, result: Result, axes: Axes) -> None:
+    shape = data.values.shape
+    weights = [np.zeros(side) for side in shape]
+    if result.components:
+        factors = result.components[0].factors
+        weights = [np.array(factors[0]), np.array(factors[-1])]
+    members = [_around(group) for group in result.groups]
+    across = [group.column_indices or own for group, own in zip(result.groups, members, strict=True)]
+    rows, columns = _Side(members, weights[0], close=False), _Side(across, weights[1], close=False)
+    shown = [_thinned(side.order, _MOST_DENSE_ROWS) for side in (rows, columns)]
+    cells = np.ma.masked_invalid(data.values[np.ix_(*shown)])
+    cells = cells - cells.mean(axis=0)
+    image = (cells - cells.mean(axis=1, keepdims=True)).filled(0.0)
+    for axis, side in enumerate((rows, columns)):
+        starts = np.arange(side.pixels) * image.shape[axis] // side.pixels
+        sizes = np.diff(starts, append=image.shape[axis])
+        image = np.add.reduceat(image, starts, axis) / np.expand_dims(sizes, 1 - axis)
+    limit = 1.3 * float(np.quantile(np.abs(image), 0.995)) or 1.0
+    names = data.names(0, rows.order[: _MOST_NAMES + 1])
+    axes.set(xlabel="columns", ylabel="rows")
+    _show(axes, image, rows, columns, names, cmap="RdBu_r", vmin=-limit, vmax=limit)
+
+
+def _show(
+    axes: Axes, image: NDArray[Any], rows: _Side, columns: _Side, names: list[Any], **shading: Any
+) -> None:
+    height, width = len(rows.order), len(columns.order)
+    axes.imshow(image, extent=(0, width, height, 0), aspect="auto", interpolation="none", **shading)
+    axes.set_box_aspect(1)
+    axes.spines[:].set(visible=True, color=NULL)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(4, integer=True))
+        axis.set_major_formatter("{x:,.0f}")
+    if height <= _MOST_NAMES:
+        labels = [shortened(name, 18) for name in names]
+        axes.set_yticks(np.arange(height) + 0.5, labels, fontsize=6.5, parse_math=False)
+    for index in range(len(rows.bounds) - 1):
+        (top, bottom), (left, right) = rows.bounds[index : index + 2], columns.bounds[index : index + 2]
+        outline: Any = {
+            "fill": False,
+            "edgecolor": colour(index),
+            "linewidth": 1.4,
+            "clip_on": False,
+            "zorder": 3,
+        }
+        axes.add_patch(Rectangle((left, top), right - left, bottom - top, **outline))
+        if right - left > width / 30 and right < 0.93 * width:
+            box = {"facecolor": colour(index), "edgecolor": "none", "pad": 1.5}
+            axes.annotate(
+                str(index + 1),
+                (right, top),
+                (2, -2),
+                textcoords="offset points",
+                va="top",
+                color="white",
+                fontsize=7.5,
+                weight="bold",
+                bbox=box,
+            )

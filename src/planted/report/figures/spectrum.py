@@ -1,0 +1,55 @@
+"""The spectrum against its noise edge, and the components' factors."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from planted.report.figures.style import FOUND, INK, MUTED, NULL, Panel, colour
+from planted.report.words import mode_names
+from planted.results import Component, Result, Spectrum
+
+_MOST_COMPONENTS = 5
+_MOST_ENTRIES = 1200
+
+
+def panels(result: Result) -> Iterator[Panel]:
+    if result.spectrum and result.spectrum.values:
+        caption = "The largest values after preparation. Noise alone ends near the dashed line."
+        caption += " Red: significant." * bool(result.components)
+        draw = partial(_spectrum, result.spectrum, len(result.components))
+        yield Panel("picture", "Spectrum", caption, draw, (4.7, 4.5))
+    components = result.components[:_MOST_COMPONENTS]
+    for mode, name in enumerate(mode_names(result)):
+        if mode == 0 or components[0].factors[mode] != components[0].factors[0]:
+            caption = "The weight of each entry in the leading components, in the order of the input."
+            size = (4.7, 1.0 + 0.55 * len(components))
+            yield Panel("components", f"Factors: {name}", caption, partial(_factors, components, mode), size)
+
+
+def _spectrum(spectrum: Spectrum, signal: int, axes: Axes) -> None:
+    values = np.array(spectrum.values[: max(40, 2 * signal)])
+    ranks = np.arange(1, len(values) + 1)
+    significant = (ranks <= signal) & (values > spectrum.edge)
+    axes.scatter(ranks, values, s=18, c=np.where(significant, FOUND, MUTED).tolist(), zorder=3)
+    axes.axhline(spectrum.edge, color=INK, linestyle="--", linewidth=0.9)
+    axes.annotate("noise edge", (ranks[-1], spectrum.edge), (0, 4), textcoords="offset points", ha="right")
+    axes.set(xlabel="rank", ylabel="eigenvalue or singular value")
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.margins(y=0.08)
+
+
+def _factors(components: list[Component], mode: int, axes: Axes) -> None:
+    for index, component in enumerate(components):
+        factor = np.array(component.factors[mode])
+        # A long factor keeps its largest entries, which hide the others anyway.
+        entries = np.argsort(-np.abs(factor))[:_MOST_ENTRIES]
+        heights = 0.46 * factor[entries] / (np.abs(factor).max() or 1.0)
+        axes.axhline(-index, color=NULL, linewidth=0.5)
+        width = float(np.clip(170 / len(factor), 0.4, 6))
+        axes.vlines(entries, -index, heights - index, color=colour(index), linewidth=width)
+    axes.set_yticks(-np.arange(len(components)), [str(index + 1) for index in range(len(components))])
+    axes.set(ylabel="component", ylim=(0.45 - len(components), 0.55))
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))

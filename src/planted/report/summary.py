@@ -1,0 +1,192 @@
+"""What there is to say about a result, as sections that the terminal and the HTML page lay out."""
+
+import heapq
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from planted.report import words
+from planted.report.text import count, figure, p_equals, percent, printable, probability, series
+from planted.results import Component, Group, Result
+
+_LARGEST_ENTRIES = 5
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A small table. `align` has "<" or ">" for each column."""
+
+    header: list[str]
+    align: str
+    rows: list[list[str]]
+
+
+@dataclass(frozen=True)
+class Roster:
+    """Users' labels, strongest first, with the evidence for each where there is any."""
+
+    title: str
+    labels: Sequence[Any]
+    evidence: Sequence[float | None] = ()
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str
+    title: str
+    text: list[str] = field(default_factory=list)
+    grid: Grid | None = None
+    rosters: list[Roster] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+
+def reading(result: Result) -> str:
+    source = words.source_name(result)
+    return f"Read {source + ': ' if source else ''}{words.data_phrase(result)}."
+
+
+def sections(result: Result) -> Iterator[Section]:
+    """The verdict first, then the findings, then what they rest on."""
+    yield Section("verdict", words.headline(result), _verdict(result))
+    for number, group in enumerate(result.groups, 1):
+        yield _group(result, group, number)
+    if result.components:
+        yield _components(result)
+    if result.tests:
+        yield _evidence(result)
+    if result.explained:
+        yield _explained(result)
+    if result.notes:
+        yield Section("notes", "Notes", remarks=[printable(note) for note in result.notes])
+
+
+def _verdict(result: Result) -> list[str]:
+    text = [f"{words.verdict(result)} {words.null_sentence(result)}"]
+    groups = [group for group in result.groups if not group.whole]
+    parts = {"group": len(groups), "component": len(result.components)}
+    found = [count(number, noun) for noun, number in parts.items() if number]
+    findings = [words.EXTENTS[result.extent]] if result.extent in words.EXTENTS else []
+    if found:
+        findings.append(f"{series(found)} {'stands' if sum(parts.values()) == 1 else 'stand'} out.")
+    elif result.detected and not result.groups and not findings:
+        findings.append(f"No {'component' if words.is_array(result) else 'group'} is singled out.")
+    if groups and not words.is_array(result):
+        findings.append(words.CAUTION)
+    if not result.detected:
+        findings.append("That does not show that nothing is there.")
+    if result.reach and not found:
+        findings.append(printable(result.reach.text))
+    return [*text, " ".join(findings)] if findings else text
+
+
+def _evidence(result: Result) -> Section:
+    ruled = any(test.threshold is not None for test in result.tests)
+    header = ["test", "statistic", "z", "p-value", *["paper's rule"] * ruled, "looks at"]
+    rows = []
+    for test in result.tests:
+        z = "-" if test.z is None else figure(test.z) if abs(test.z) >= 100 else f"{test.z:.1f}"
+        rule = f"{'rejects' if test.rejects else 'accepts'} at {figure(test.threshold)}"
+        about = [words.TESTS.get(test.name, ""), f"size {test.size:,}" if test.size else ""]
+        about.append(f"against {test.null}" if test.null != result.null else "")
+        row = [test.name, figure(test.statistic), z, probability(test.pvalue, result.alpha)]
+        rows.append(
+            [*row, *["-" if test.threshold is None else rule] * ruled, ", ".join(filter(None, about))]
+        )
+    remarks = []
+    floors = [
+        draws
+        for test in result.tests
+        if (draws := len(test.null_distribution)) and math.isclose(test.pvalue * (draws + 1), 1)
+    ]
+    if floors:
+        floor = p_equals(1 / (floors[0] + 1), result.alpha)
+        remarks.append(
+            f"No null draw came as far out as the data, so {floor} is the smallest that {floors[0]:,} draws "
+            "allow. More resamples can lower it."
+        )
+    if any(test.z is not None for test in result.tests):
+        remarks.append("z says how far out the data lie, in standard deviations of the null.")
+    if len(result.tests) > 1:
+        remarks.append("Each p-value allows for every test and size that was tried.")
+    methods = dict.fromkeys(test.calibration for test in result.tests)
+    remarks.append(f"Calibration: {'; '.join(methods)}.")
+    grid = Grid(header, "<>>>" + "<" * (1 + ruled), rows)
+    return Section("evidence", "Evidence", grid=grid, remarks=[" ".join(remarks)])
+
+
+def _explained(result: Result) -> Section:
+    rows = [
+        [step.null, figure(step.triangles), percent(step.share), words.null_keeps(step.null)]
+        for step in result.explained
+    ]
+    rows.append(["observed", figure(result.input.get("triangles")), "", ""])
+    grid = Grid(["null", "triangles", "explains", "takes as given"], "<>><", rows)
+    remark = "Each share is of the triangles beyond what density expects, and includes the shares above it."
+    return Section("explained", "What explains the triangles", grid=grid, remarks=[remark])
+
+
+def _group(result: Result, group: Group, number: int) -> Section:
+    nouns = ("row", "rows") if group.columns is not None or words.is_array(result) else ("member", "members")
+    size = count(len(group.members), *nouns)
+    rosters = [Roster(nouns[1].capitalize(), group.members, group.evidence)]
+    if group.columns is not None:
+        size += f" by {count(len(group.columns), 'column')}"
+        rosters.append(Roster("Columns", group.columns, group.column_evidence or ()))
+    name = "Nearly all of the data" if group.whole else f"Group {number}"
+    shape: str = group.kind if group.kind != "unclear" else "kind unclear"
+    text = [(words.ARRAY_KINDS if words.is_array(result) else words.KINDS)[group.kind]]
+    if group.dimension is not None:
+        shape += f", dimension {group.dimension:,}"
+        low, high = group.dimension_interval or (None, None)
+        if low is not None:
+            span = (
+                f"from {low:,} up"
+                if high is None
+                else f"{low:,} to {high:,}"
+                if low < high
+                else f"{low:,} alone"
+            )
+            text.append(f"The 95% interval for the dimension is {span}.")
+    method = f"the {group.found_by} test" if group.found_by in words.TESTS else group.found_by
+    how = "named beforehand" if group.found_by in ("group", "name") else f"found by {method}"
+    text.append(f"It was {how} and judged against {group.null}: {p_equals(group.pvalue, result.alpha)}.")
+    rows = []
+    for key, observed in group.observed.items():
+        expected = group.expected.get(key)
+        ratio = f"{figure(observed / expected)}x" if expected and key != "mean" else "-"
+        rows.append([key.replace("_", "-"), figure(observed), figure(expected), ratio])
+    grid = Grid(["inside", "observed", "expected", "ratio"], "<>>>", rows) if rows else None
+    return Section(f"group-{number}", f"{name}: {size}, {shape}", [" ".join(text)], grid, rosters)
+
+
+def _components(result: Result) -> Section:
+    rows = [
+        [
+            str(number),
+            figure(component.strength),
+            percent(component.variance_share),
+            " / ".join(f"{overlap:.2f}" for overlap in component.overlap),
+            probability(component.pvalue, result.alpha),
+        ]
+        for number, component in enumerate(result.components, 1)
+    ]
+    grid = Grid(["component", "strength", "variance", "overlap", "p-value"], "<>>>>", rows)
+    remark = (
+        "A component is a rank-one pattern. Strength is in units of the noise, less its upward bias. "
+        "Overlap is the expected agreement with the true factor along each side, from 0 to 1."
+    )
+    rosters = [
+        roster
+        for number, component in enumerate(result.components[:3], 1)
+        for roster in _largest_entries(result, component, number)
+    ]
+    return Section("components", "Components", grid=grid, rosters=rosters, remarks=[remark])
+
+
+def _largest_entries(result: Result, component: Component, number: int) -> Iterator[Roster]:
+    for mode, (name, factor) in enumerate(zip(words.mode_names(result), component.factors, strict=True)):
+        if mode == 0 or factor != component.factors[0]:
+            ranked = heapq.nlargest(_LARGEST_ENTRIES, enumerate(factor), key=lambda entry: abs(entry[1]))
+            labels = result.factor_labels(mode)
+            yield Roster(f"Component {number}, heaviest in {name}", [labels[index] for index, _ in ranked])

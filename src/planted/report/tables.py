@@ -1,0 +1,88 @@
+"""Members and factors as data frames, and as CSV that is safe to open in a spreadsheet."""
+
+from typing import Any
+
+import polars as pl
+
+from planted.io.atomic import PathLike
+from planted.report.files import output
+from planted.results import Group, Result
+
+_MEMBERS = {
+    "member": pl.String,
+    "group": pl.Int64,
+    "side": pl.String,
+    "index": pl.Int64,
+    "evidence": pl.Float64,
+    "kind": pl.String,
+    "dimension": pl.Int64,
+    "group_pvalue": pl.Float64,
+}
+
+# A spreadsheet runs text that starts with one of these as a formula, even in quotes. The last four are
+# their full-width forms.
+_FORMULA = r"^(?:[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20])"
+_NEGATIVE_NUMBER = r"^-[0-9]+(?:\.[0-9]+)?$"
+
+
+def members(result: Result) -> pl.DataFrame:
+    frames = [pl.DataFrame(schema=_MEMBERS).drop("member")]
+    labels: list[Any] = []
+    for number, group in enumerate(result.groups, 1):
+        side = "vertex" if result.input.get("kind") == "graph" else "row"
+        frame = _side(group, number, side, group.indices, group.evidence)
+        axes = zip(*group.positions or [], strict=True)
+        frames.append(
+            frame.with_columns(pl.Series(f"x{i}", axis, pl.Float64) for i, axis in enumerate(axes, 1))
+        )
+        labels += group.members
+        if group.columns is not None:
+            frames.append(_side(group, number, "column", group.column_indices or [], group.column_evidence))
+            labels += group.columns
+    return pl.concat(frames, how="diagonal").insert_column(0, _labels("member", labels))
+
+
+def factors(result: Result) -> pl.DataFrame:
+    sides = [len(factor) for factor in result.components[0].factors] if result.components else []
+    columns = [
+        _labels("label", [label for mode in range(len(sides)) for label in result.factor_labels(mode)]),
+        pl.Series("mode", [mode for mode, side in enumerate(sides, 1) for _ in range(side)], pl.Int64),
+        pl.Series("index", [index for side in sides for index in range(side)], pl.Int64),
+    ]
+    for number, component in enumerate(result.components, 1):
+        weights = [weight for factor in component.factors for weight in factor]
+        columns.append(pl.Series(f"component_{number}", weights, pl.Float64))
+    return pl.DataFrame(columns)
+
+
+def write_csv(result: Result, frame: pl.DataFrame, path: PathLike) -> None:
+    """The first column holds users' labels. Any that would run as a formula gets a leading apostrophe."""
+    labels = frame.to_series().cast(pl.String)
+    risky = labels.str.contains(_FORMULA) & ~labels.str.contains(_NEGATIVE_NUMBER)
+    frame = frame.with_columns(("'" + labels).zip_with(risky, labels).alias(labels.name))
+    # Excel misreads UTF-8 that has no byte-order mark; ASCII needs none, and some scripts trip on one.
+    accented = bool(labels.str.contains(r"[^\x00-\x7f]").any())
+    with output(result, path) as temporary:
+        frame.write_csv(temporary, quote_style="non_numeric", include_bom=accented)
+
+
+def _side(
+    group: Group, number: int, side: str, indices: list[int], evidence: list[float] | None
+) -> pl.DataFrame:
+    values = {
+        "group": number,
+        "side": side,
+        "index": indices,
+        "evidence": evidence or None,
+        "kind": group.kind,
+        "dimension": group.dimension,
+        "group_pvalue": group.pvalue,
+    }
+    return pl.DataFrame(values, schema={name: _MEMBERS[name] for name in values})
+
+
+def _labels(name: str, labels: list[Any]) -> pl.Series:
+    """Whole numbers stay numbers, so that the frame joins onto the user's own; all else is text."""
+    if labels and all(type(label) is int and abs(label) < 2**63 for label in labels):
+        return pl.Series(name, labels, pl.Int64)
+    return pl.Series(name, [str(label) for label in labels], pl.String)

@@ -1,0 +1,79 @@
+"""The summary as plain text."""
+
+import textwrap
+from collections.abc import Callable, Iterator
+
+from planted.report.summary import Grid, Roster, Section, reading, sections
+from planted.report.text import shortened
+from planted.results import Result
+
+_INDENT = "  "
+_GROUPS_IN_FULL = 5
+_LINES_OF_LABELS = 3
+
+
+def summary(result: Result, *, width: int = 96, emphasis: Callable[[str], str] = str) -> str:
+    """The result in words. `emphasis` dresses the headings, which never hold a user's text."""
+    blocks = [_wrapped(reading(result), width, "")]
+    brief = {f"group-{number + 1}" for number in range(_GROUPS_IN_FULL, len(result.groups))}
+    parts = list(sections(result))
+    for section in parts:
+        if section.key not in brief:
+            blocks.append("\n".join([emphasis(section.title), *_body(section, width)]))
+        elif section.key == f"group-{_GROUPS_IN_FULL + 1}":
+            titles = [_INDENT + part.title for part in parts if part.key in brief]
+            blocks.append("\n".join([emphasis("Further groups"), *titles]))
+    blocks.append(f"Seed {result.seed}: the same seed gives the same result.")
+    return "\n\n".join(blocks)
+
+
+def _body(section: Section, width: int) -> Iterator[str]:
+    for paragraph in section.text:
+        yield _wrapped(paragraph, width)
+    if section.grid:
+        yield from _table(section.grid, width)
+    for roster in section.rosters:
+        yield from _labels(roster, width)
+    for remark in section.remarks:
+        bullet = "- " if section.key == "notes" else ""
+        yield _wrapped(bullet + remark, width, hanging=len(bullet))
+
+
+def _wrapped(text: str, width: int, indent: str = _INDENT, hanging: int = 0) -> str:
+    later = indent + " " * hanging
+    return textwrap.fill(
+        text,
+        width,
+        initial_indent=indent,
+        subsequent_indent=later,
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
+
+
+def _table(grid: Grid, width: int) -> Iterator[str]:
+    rows = [grid.header, *grid.rows]
+    sizes = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = [f"{cell:{side}{size}}" for cell, side, size in zip(row, grid.align, sizes, strict=True)]
+        start = 2 * _INDENT + "".join(cell + "  " for cell in cells[:-1])
+        # A last column of prose wraps under itself.
+        lines = textwrap.wrap(cells[-1], max(width - len(start), 24)) or [""]
+        yield (start + ("\n" + " " * len(start)).join(lines)).rstrip()
+
+
+def _labels(roster: Roster, width: int) -> Iterator[str]:
+    """A few lines of labels, none of them broken across lines, then the number left out."""
+    line, lines = f"{_INDENT}{roster.title}{', strongest first' * bool(roster.evidence)}:", 1
+    for shown, label in enumerate(roster.labels):
+        text = shortened(label)
+        text = f'"{text}"' if "," in text or text != text.strip() or not text else text
+        left = len(roster.labels) - shown
+        if lines == _LINES_OF_LABELS and len(line) + len(text) + 18 > width and left > 1:
+            line += f" and {left:,} more"
+            break
+        if len(line) + len(text) + 2 > width:
+            yield line
+            line, lines = 2 * _INDENT[:-1] + " ", lines + 1
+        line += f" {text}{',' * (left > 1)}"
+    yield line
