@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
+from scipy.sparse import csr_array
 
 from planted.arrays.multilinear import Reals, unfold
 from planted.errors import InputError
@@ -24,7 +24,7 @@ class Cells:
 
     `kept` lists each mode's slices by their number in the input, whose shape is `full_shape`. `twin` gives,
     for each mode, the first mode that the array is symmetric with. If the noise is `known`, `values` has
-    been scaled to give it unit variance.
+    been scaled to give it unit variance. A `sparse` array has few cells that differ from their background.
     """
 
     values: Reals
@@ -33,6 +33,7 @@ class Cells:
     full_shape: tuple[int, ...]
     twin: tuple[int, ...]
     known: bool = False
+    sparse: bool = False
     notes: tuple[str, ...] = ()
 
     @property
@@ -51,7 +52,7 @@ class Cells:
         assert self.missing is not None
         flags = [unfold(self.missing, mode) for mode in range(self.missing.ndim)]
         few = np.count_nonzero(self.missing) < self.missing.size / 20
-        return [(sparse.csr_array(rows) if few else rows).astype(np.float64) for rows in flags]
+        return [(csr_array(rows) if few else rows).astype(np.float64) for rows in flags]
 
     @cached_property
     def counts(self) -> list[Reals]:
@@ -116,63 +117,81 @@ def informative(values: Reals) -> Cells:
     full_shape, notes = values.shape, []
     values = values / (np.fmax.reduce(np.abs(values), axis=None, initial=0) or 1.0)
     twin = twins(values)
-    diagonals = [pair for pair in combinations(range(values.ndim), 2) if twin[pair[0]] == twin[pair[1]]]
-    for a, b in diagonals:
-        mirror = values.swapaxes(a, b)
-        values = np.fmax(values, mirror)
-    if diagonals:
-        notes.append("The array is symmetric: mirrored cells count once, and the diagonal is not used.")
-    elif values.ndim == 2 and len(values) == values.shape[1] > 3 and not _varies(np.diag(values)[None])[0]:
-        diagonals = [(0, 1)]
-        notes.append("The diagonal is constant or missing, and is not used.")
-    holes, grid = np.isnan(values), np.indices(values.shape, sparse=True)
-    for a, b in diagonals:
-        on = np.broadcast_to(grid[a] == grid[b], values.shape)
-        values[on], holes[on] = np.nan, False
+    pairs = [(a, b) for a, b in combinations(range(values.ndim), 2) if twin[a] == twin[b]]
+    for a, b in pairs:
+        values = np.fmax(values, values.swapaxes(a, b))
+    notes += ["The array is symmetric, so mirrored cells count once."] * bool(pairs)
+    holes, diagonal = np.isnan(values), _unused_diagonal(values, pairs)
+    if diagonal.any():
+        values[diagonal], holes[diagonal] = np.nan, False
+        notes.append("The diagonal is not used.")
     if holes.any():
         notes.append(f"Missing cells ({np.count_nonzero(holes):,}) are left out of every fit and sum.")
 
-    kept = [np.arange(length) for length in values.shape]
+    kept = _core(values, twin, None)
+    values = values[np.ix_(*kept)]
     marks = _marks(values)
+    if marks is not None:
+        core = _core(values, twin, marks)
+        values, kept = values[np.ix_(*core)], [old[new] for old, new in zip(kept, core, strict=True)]
+    for mode in sorted(set(twin)):
+        if dropped := full_shape[mode] - len(kept[mode]):
+            what = ("Rows", "Columns")[mode] if len(twin) == 2 else f"Slices of mode {mode + 1}"
+            notes.append(f"{what} that are constant, empty or nearly so ({dropped:,}) are left out.")
+    missing = np.isnan(values)
+    values[missing] = 0
+    sparse = marks is not None and np.count_nonzero(marks) < marks.size / 4
+    return Cells(
+        values, missing if missing.any() else None, kept, full_shape, twin, False, sparse, tuple(notes)
+    )
+
+
+def _unused_diagonal(values: Reals, pairs: list[tuple[int, int]]) -> Mask:
+    """A symmetric matrix's diagonal, and any other that is constant or missing."""
+    unused, grid = np.zeros(values.shape, bool), np.indices(values.shape, sparse=True)
+    square = values.ndim == 2 and len(values) == values.shape[1] > 3
+    for a, b in pairs or [(0, 1)] * square:
+        if (pairs and values.ndim == 2) or not _varies(np.diagonal(values, 0, a, b).reshape(1, -1))[0]:
+            unused |= grid[a] == grid[b]
+    return unused
+
+
+def _core(values: Reals, twin: tuple[int, ...], marks: Mask | None) -> list[Indices]:
+    """Drop slices until every one varies, and holds three or more of any `marks`."""
+    kept = [np.arange(length) for length in values.shape]
+    fewest = 3 * math.prod(math.factorial(twin.count(mode) - 1) for mode in set(twin))
     while values.size:
-        varied = [_varies(unfold(values, mode)) for mode in range(values.ndim)]
+        varied = [_varies(unfold(values, first)) for first in twin]
         if marks is not None:
-            varied = [flags & (unfold(marks, mode).sum(axis=1) > 2) for mode, flags in enumerate(varied)]
-        for mode, first in enumerate(twin):
-            varied[mode] = varied[first]
+            varied = [
+                flags & (unfold(marks, m).sum(axis=1) >= fewest)
+                for m, flags in zip(twin, varied, strict=True)
+            ]
         if all(flags.all() for flags in varied):
             break
         values, marks = values[np.ix_(*varied)], None if marks is None else marks[np.ix_(*varied)]
         kept = [indices[flags] for indices, flags in zip(kept, varied, strict=True)]
-    for mode in sorted(set(twin)):
-        if dropped := full_shape[mode] - len(kept[mode]):
-            what = ("Rows", "Columns")[mode] if len(twin) == 2 else f"Slices of mode {mode}"
-            notes.append(f"{what} that are constant, empty or nearly so ({dropped:,}) are left out.")
-    missing = np.isnan(values)
-    values[missing] = 0
-    return Cells(values, missing if missing.any() else None, kept, full_shape, twin, notes=tuple(notes))
+    return kept
 
 
 def _marks(values: Reals) -> Mask | None:
-    """The cells that stand out, if most cells of a matrix equal a row's constant plus a column's.
+    """The cells that stand out, if most cells are exactly a sum of one constant a slice.
 
-    A row with one or two such cells, as in sparse counts, says nothing of its own mean and scale.
+    A slice with one or two such cells, as in sparse counts, says nothing of its own mean and scale.
     """
-    if values.ndim > 2 or min(values.shape) < 2:
+    if min(values.shape) < 2:
         return None
-    if len(values) < values.shape[1]:
-        marks = _marks(values.T)
-        return None if marks is None else marks.T
-    some = values[:: 1 + len(values) // 200]
-    flat = np.abs(np.diff(np.diff(some), axis=0)) < 1e-13
-    if flat.mean() < 0.02:
-        return None
-    # Against a quiet column, medians find the column and row constants exactly.
+    shorter = np.argsort(values.shape, kind="stable").tolist()[:-1]
     rest = np.ma.masked_invalid(values)
-    quiet = int(flat.sum(axis=0).argmax())
-    rest = rest - np.ma.median(rest - rest[:, [quiet]], axis=0, keepdims=True)
-    for axis in (1, 0):
-        rest = rest - np.ma.median(rest, axis=axis, keepdims=True)
+    for mode in shorter:
+        slices = unfold(values, mode)
+        flat = np.abs(np.diff(np.diff(slices[:, :400]), axis=0)) < 1e-13
+        if flat.mean() < 0.02:
+            return None
+        # Against a quiet slice, medians find the other slices' constants exactly.
+        gaps = np.ma.masked_invalid(slices - slices[flat.sum(axis=1).argmax()])
+        rest = rest - np.ma.median(gaps, axis=1).reshape(-1, *[1] * (values.ndim - 1 - mode))
+    rest = rest - np.ma.median(rest, axis=tuple(shorter), keepdims=True)
     marks = np.abs(rest.filled(0)) > 1e-13
     return marks if np.count_nonzero(marks) < rest.count() / 2 else None
 

@@ -20,7 +20,7 @@ NO_FLOOR = (
 
 def room_for_terms(sides: list[int]) -> int:
     """The most terms that can be peeled off while the rest still says what the noise is."""
-    return 8 if len(sides) > 2 else min(max(min(sides) // 4, 3), 40)
+    return 8 if len(sides) > 2 else min(max(min(sides) // 4, 3), 20)
 
 
 def peel(
@@ -30,14 +30,14 @@ def peel(
 
     Returns the fit, each term's p-value, and whether noise was reached. Measuring the noise anew after each
     term lets a weak one show beside a strong one, but on real data it may never end. Then only the terms
-    that would be significant with all of the variance counted as noise are kept.
+    that would be significant with all of the variance counted as noise, or that end in a gap, are kept.
     """
     fit, found, pvalues = start, first, list[float]()
     plain, room = (start, pvalues), room_for_terms(start.sides)
     total = start.inner(start.residual, start.residual)
     while found.pvalues and fit.rank < most:
         left = 1.0 if fit.cells.known else start.inner(fit.residual, fit.residual) / total
-        outright = found is first or fit.cells.known
+        outright = found is first or found.clear or fit.cells.known
         outright |= fit.residual.ndim > 2 and found.size * math.sqrt(left) > first.threshold
         if not outright and fit.rank + len(found.pvalues) > room:
             return *plain, False
@@ -54,6 +54,9 @@ def peel(
 
 def strength_behind(size: float, cells: Cells, sides: list[int]) -> tuple[float, list[float]]:
     """The spike, in the paper's units, behind a term whose size is in noise spreads."""
+    if cells.symmetric and cells.missing is None and not cells.known:
+        # The measured spread took in the diagonals, where the paper's noise is louder.
+        size *= math.sqrt(math.prod(1 + j / sides[0] for j in range(len(sides))))
     strength, overlaps = spike_behind(size / cells.echo, sides)
     return strength * cells.echo * cells.unit, overlaps
 

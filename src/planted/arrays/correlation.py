@@ -9,7 +9,7 @@ from scipy import linalg
 from planted.arrays.cells import refuse_missing, twins
 from planted.arrays.components import oriented, room_for_terms
 from planted.arrays.multilinear import Reals, unit_columns
-from planted.arrays.spectral import extreme_pairs, gaussian_edge, spectrum
+from planted.arrays.spectral import ends_in_gap, extreme_pairs, gaussian_edge, spectrum
 from planted.arrays.strength import spike_behind
 from planted.errors import InputError
 from planted.results import Component, Spectrum, Test
@@ -142,7 +142,7 @@ def _peel(
         more = [edge.pvalue(size) for size in sizes if size >= edge.threshold(alpha)]
         if not more:
             break
-        if rank + len(more) > room:
+        if rank + len(more) > room and not ends_in_gap(sizes, len(more)):
             return np.ones(n), first, False
         pvalues = [*pvalues, *more]
     return noise, np.maximum.accumulate(pvalues).tolist(), True

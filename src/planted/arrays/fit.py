@@ -221,6 +221,7 @@ class Fit:
             variances = second / counts / (1 - leverage)
             logs = np.log(variances + np.median(variances) * np.exp(-freedom / 2) / 2)
             error = np.maximum(fourth / second**2 - 1 / counts, special.polygamma(1, freedom / 2)).mean()
+            error *= math.prod(math.factorial(len(set(modes) - {mode})) for modes in self.cells.ties)
             reliability.append(max(0.0, 1 - float(error) / max(float(logs.var(ddof=1)), _TINY)))
             weights[mode] = np.exp(-reliability[-1] * (logs - logs.mean()) / 2)
         return replace(self, weights=_tied(weights, self.cells), reliability=reliability)

@@ -11,7 +11,7 @@ import numpy as np
 from planted.arrays.cells import Cells
 from planted.arrays.fit import Fit
 from planted.arrays.multilinear import Reals
-from planted.arrays.spectral import balanced_edge, gaussian_edge, leading_factors, spectrum
+from planted.arrays.spectral import balanced_edge, ends_in_gap, gaussian_edge, leading_factors, spectrum
 from planted.arrays.tensor import rank_one, unfolding
 from planted.engine import Calibration, Run, calibrate
 from planted.models.spiked import gaussian_noise
@@ -22,7 +22,8 @@ from planted.results import Test
 class Look:
     """`pvalues` and the columns of `factors` are for the significant terms. Sizes are in noise spreads.
 
-    `threshold` is the size at which a term becomes significant, and `size` that of the largest.
+    `threshold` is the size at which a term becomes significant, and `size` that of the largest. The
+    significant terms are `clear` if a gap parts them from the rest.
     """
 
     test: Test
@@ -32,6 +33,7 @@ class Look:
     threshold: float
     spectrum: Reals | None = None
     calibration: Calibration | None = None
+    clear: bool = False
 
 
 def null_name(cells: Cells) -> str:
@@ -55,7 +57,7 @@ def look_at_matrix(fit: Fit, alpha: float, share: float, most: int, *, upper_onl
         factors = leading_factors(fit.standardised + lift, symmetric, len(pvalues))
     how = "Tracy-Widom limit" + ("" if cells.known else ", conservative after balancing")
     test = Test("eigenvalue", sizes[0] * cells.unit, edge.z(sizes[0]), pvalue, how, null_name(cells))
-    return Look(test, pvalues, factors, sizes[0], threshold, values)
+    return Look(test, pvalues, factors, sizes[0], threshold, values, clear=ends_in_gap(sizes, len(pvalues)))
 
 
 def look_at_tensor(fit: Fit, run: Run, name: str, earlier: Look | None = None) -> Look:

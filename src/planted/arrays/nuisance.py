@@ -37,13 +37,21 @@ def prepare(cells: Cells) -> tuple[Fit, str]:
 
 
 def _margins(fit: Fit) -> Directions | None:
-    """The margins of an array with no negative cell, if their product is its main interaction."""
-    cells, shape = fit.cells, fit.residual.shape
-    if cells.values.min() < 0:
-        return None
-    present = np.ones(shape) if cells.missing is None else 1.0 - cells.missing
+    """The margins, if their product is the main interaction. Counts may have been moved off their zero."""
+    cells = fit.cells
+    present = np.ones(cells.values.shape) if cells.missing is None else 1.0 - cells.missing
+    least = cells.values.min(where=present > 0, initial=np.inf)
+    zeros = [0.0] * int(least >= 0) + [least] * int(
+        least != 0 and np.count_nonzero(cells.values == least) > 6
+    )
+    found = (_product_of_margins(fit, (cells.values - zero) * present, present) for zero in zeros)
+    return next(filter(None, found), None)
+
+
+def _product_of_margins(fit: Fit, values: Reals, present: Reals) -> Directions | None:
+    cells, shape = fit.cells, values.shape
     ones = [np.ones(length) for length in shape]
-    totals, margins = [contract(cells.values, ones, mode) for mode in range(len(shape))], list(ones)
+    totals, margins = [contract(values, ones, mode) for mode in range(len(shape))], list(ones)
     for _ in range(1 if cells.missing is None else 12):
         for mode, total in enumerate(totals):
             margins[mode] = total / np.maximum(contract(present, margins, mode), 1e-100)
@@ -78,8 +86,19 @@ def _scales(fit: Fit) -> Directions | None:
         by_chance = special.betaincinv(0.5, max(len(scale) - 2, 1) / 2, 0.99)
         if _cosine(sharper, scale, 1 / scale) ** 2 > max(clean.reliability[mode] / 2, min(by_chance, 0.5)):
             chosen[mode], follows = sharper, follows + varied[mode]
-    chosen = chosen if follows > 1 else scales
+    chosen = _refined(probe, chosen) if follows > 1 else scales
     return _shared([vector if flag else None for vector, flag in zip(chosen, varied, strict=True)], fit.cells)
+
+
+def _refined(probe: Fit, directions: list[Reals]) -> list[Reals]:
+    """Fit the mean's own term a little further, as long as it stays the term that follows the scales."""
+    probe = replace(probe, factors=[np.zeros_like(probe.factors[0]), *probe.factors[1:]])
+    for _ in range(2 if probe.residual.ndim == 2 and probe.cells.missing is None else 6):
+        probe = probe.swept(probe.residual)[0]
+    return [
+        factor[:, 0] if abs(_cosine(factor[:, 0], direction, weights)) > 0.9 else direction
+        for factor, direction, weights in zip(probe.factors, directions, probe.weights, strict=True)
+    ]
 
 
 def _without_strong_terms(fit: Fit) -> Fit:

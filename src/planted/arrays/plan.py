@@ -91,8 +91,9 @@ def _in_correlations(array: Array, options: Options, run: Run) -> _Findings:
     one_of("test, for a correlation or covariance matrix,", options.test, ("auto", "eigenvalue"))
     found = correlation.find_factors(array.values, options.samples, run.alpha, _most(options))
     assumed = (
-        f"Tested as the correlations of {options.samples:,} independent Gaussian samples. Dependent samples, as "
-        "in a time series, count for fewer, and heavy tails spread the eigenvalues: the raw data is the better input."
+        f"Tested as the correlations of {options.samples:,} independent Gaussian samples. Dependent samples, "
+        "as in a time series, count for fewer, and heavy tails spread the eigenvalues: the raw data is the "
+        "better input."
     )
     notes = [assumed] + [NO_FLOOR] * (not found.reached_noise)
     return _Findings([found.test], reach_of(found.weakest), found.components, [], found.spectrum, notes)
@@ -111,6 +112,10 @@ def _in_cells(array: Array, options: Options, run: Run) -> _Findings:
     cells = in_paper_units(values) if options.known_noise else informative(values)
     if options.test in ("geometry", "trace", "log-determinant") and not cells.symmetric:
         raise InputError(f"the {options.test} test needs a symmetric matrix")
+    if options.test == "geometry" and cells.sparse:
+        raise InputError(
+            "most of this matrix is background, so search it as a network: use kind (--as) graph"
+        )
     if options.test in ("trace", "log-determinant"):
         return _below_threshold(array, options, run)
     if min(cells.values.shape) < 2:
@@ -140,8 +145,8 @@ def _nothing_to_test(cells: Cells, notes: list[str]) -> _Findings:
 def _below_threshold(array: Array, options: Options, run: Run) -> _Findings:
     if not options.known_noise:
         raise InputError(
-            f"the {options.test} test reads the diagonal and the noise's exact scale, so it holds only in the "
-            "paper's units: if the matrix is in them, add known_noise (--known-noise)"
+            f"the {options.test} test reads the diagonal and the noise's exact scale, so it holds only in "
+            "the paper's units: if the matrix is in them, add known_noise (--known-noise)"
         )
     if options.test == "trace":
         test = below_threshold.trace_test(array.values, options.beta)
@@ -152,7 +157,7 @@ def _below_threshold(array: Array, options: Options, run: Run) -> _Findings:
         beta = real_number("beta, for the log-determinant test,", options.beta, 0, 1, strict=True)
         test = below_threshold.log_determinant_test(array.values, beta, run)
         power = float(special.ndtr(math.sqrt(-math.log1p(-(beta**2)) / 2) + special.ndtri(run.alpha)))
-        text = f"A spike of strength {beta:g} would be found {power:.0%} of the time, which no spectral test beats."
+        text = f"A spike of strength {beta:g} would be found about {power:.0%} of the time."
         reach = Reach(text, {"beta": beta, "power": power})
     return _Findings([test], reach, notes=["The noise was taken to be the paper's, and nothing was removed."])
 

@@ -26,7 +26,7 @@ def spike_reach(fit: Fit, threshold: float, unfolded: bool = False) -> float:
 
 
 def block_reach(search: BlockSearch, alpha: float) -> int | None:
-    """The side of the smallest square block, raised by one noise spread, that is found and passes the bound."""
+    """The side of the smallest square block, raised by one noise spread, that is found and significant."""
     m, n = search.values.shape
     sides = np.arange(2, min(m, n) // 2 + 1)
     cells = sides * (sides - 1) / 2 if search.symmetric else sides**2

@@ -50,7 +50,8 @@ def balanced_edge(sides: list[int], symmetric: bool) -> Edge:
     """The edge of noise in which every row and column has been given its expected sum of squares.
 
     Balancing costs each side a dimension, and heavy tails lower the edge further, so this errs high. Rows of
-    p skewed cells are slightly correlated by it, which shows in a very long matrix: a spike of 1/p is allowed.
+    p skewed cells are slightly correlated by it, which shows in a very long matrix, so noise is allowed a
+    spike of 1/p.
     """
     edge = gaussian_edge([max(length - 1, 1) for length in sides], symmetric)
     short, long = sorted(sides)
@@ -58,6 +59,11 @@ def balanced_edge(sides: list[int], symmetric: bool) -> Edge:
         return edge
     allowed = math.sqrt((1 + 1 / short) * (long + short**2))
     return replace(edge, centre=max(edge.centre, allowed))
+
+
+def ends_in_gap(sizes: Reals, count: int) -> bool:
+    """Whether the `count` largest sizes stand well apart from the next, as a continuum's never do."""
+    return bool(0 < count < len(sizes) and sizes[count - 1] > 1.2 * sizes[count])
 
 
 def spectrum(matrix: Reals, symmetric: bool, most: int) -> Reals:

@@ -1,0 +1,92 @@
+"""How often `detect` finds something in an array that holds nothing.
+
+    python benchmarks/arrays_level.py [--draws 1000] [--seconds 10] [--only TEXT]
+
+Each setting gets `--draws` draws, or as many as fit in `--seconds` of processor time.
+"""
+
+import argparse
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from arrays_noise import Noise
+from scipy.stats import binomtest
+
+import planted
+from planted.models import GOE, SpikedMatrix, SpikedTensor
+
+ORDINARY = ("gaussian", "t4", "exponential", "poisson")
+
+
+class Setting(NamedTuple):
+    """`planted.detect(draw(rng), **options)` tests one null draw."""
+
+    name: str
+    draw: Callable[[np.random.Generator], planted.Array]
+    options: dict[str, Any]
+
+
+def _array(draw, rng):
+    return planted.Array(np.ascontiguousarray(draw(rng)))
+
+
+def _correlations(variables, samples, rng):
+    return np.corrcoef(rng.standard_normal((variables, samples)))
+
+
+def _sample(model, rng):
+    return model.sample(rng=rng).data
+
+
+def _setting(draw, name=None, **options):
+    name = ", ".join([name or str(draw), *(f"{key}={value}" for key, value in options.items())])
+    return Setting(name, partial(_array, draw), options)
+
+
+def settings():
+    """Every null setting, cheapest first. Those with 2000 rows and columns take over a second a draw."""
+    small = [((20, 20), True), ((20, 30), False), ((200, 200), True), ((500, 10), False)]
+    found = [_setting(Noise(law, shape, symmetric)) for shape, symmetric in small for law in ORDINARY]
+    for shape, symmetric in [((20, 20), True), ((100, 150), False)]:
+        found += [_setting(Noise(law, shape, symmetric)) for law in ("counts", "lognormal", "far from zero")]
+        found += [_setting(Noise("exponential", shape, symmetric, offsets=True, gaps=True))]
+        found += [_setting(Noise("signs", shape, symmetric, spread=1))]
+    found += [_setting(Noise("sparse counts", (200, 200), both, moved=False)) for both in (True, False)]
+    for variables, samples in [(20, 30), (200, 100), (50, 1200)]:
+        name = f"{variables} x {variables}, correlations"
+        found += [_setting(partial(_correlations, variables, samples), name, samples=samples)]
+    for model in (GOE(50), SpikedMatrix(20, 60, 0), SpikedTensor(12, 0)):
+        found += [_setting(partial(_sample, model), repr(model), known_noise=True)]
+    for shape, symmetric in [((15, 15, 15), True), ((30, 8, 12), False)]:
+        laws = (*ORDINARY, "counts", "sparse counts")
+        found += [_setting(Noise(law, shape, symmetric), resamples=39) for law in laws]
+    found += [_setting(Noise(law, (60, 60), True), test="geometry", resamples=39) for law in ORDINARY]
+    found += [_setting(Noise(law, (60, 60, 60)), resamples=19) for law in ORDINARY]
+    for symmetric in (True, False):
+        found += [_setting(Noise(law, (2000, 2000), symmetric)) for law in (*ORDINARY, "counts")]
+    return [*found, _setting(Noise("sparse counts", (2000, 2000), moved=False))]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--draws", type=int, default=1000)
+    parser.add_argument("--seconds", type=float, default=10)
+    parser.add_argument("--only", default="")
+    given = parser.parse_args()
+    print("| Noise | False alarms | Level | 95% interval |\n|---|---:|---:|---|")
+    for number, (name, draw, options) in enumerate(settings()):
+        if given.only not in name:
+            continue
+        rng, start, alarms = np.random.default_rng(number), time.process_time(), []
+        while len(alarms) < given.draws and time.process_time() - start < given.seconds:
+            alarms.append(planted.detect(draw(rng), rng=rng, jobs=1, **options).detected)
+        low, high = binomtest(sum(alarms), len(alarms)).proportion_ci()
+        level = f"{np.mean(alarms):.3f} | {low:.3f} to {high:.3f}"
+        print(f"| {name} | {sum(alarms)} of {len(alarms)} | {level} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
