@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
+from scipy import stats
 
 import planted
 from planted import InputError, models, theory
@@ -58,6 +59,18 @@ def test_a_list_of_unlike_models_and_a_function_that_makes_them():
         lambda alpha: models.Geometric(30, round(30**alpha)), {"alpha": [1, 2]}, draws=20, rng=0
     )
     assert made.select("model_alpha", "d").rows() == [(1, 30), (2, 900)]
+
+
+def test_graphs_and_laws_as_parameters(tmp_path):
+    def laws():
+        grid = {"n": 20, "k": 5, "inside": [stats.norm(1), stats.t(df=3)], "outside": stats.norm()}
+        return planted.sweep(models.GeneralHiddenClique, grid, draws=19, output=tmp_path / "laws.parquet")
+
+    assert laws()["inside"].to_list() == ["norm(1)", "t(df=3)"]
+    assert laws().equals(read_sweep(tmp_path / "laws.parquet"))
+    first, again, other = (models.ErdosRenyi(30).sample(rng=seed).data for seed in (0, 0, 1))
+    first.to_scipy()  # Layouts that a graph keeps for later are no part of it.
+    assert fingerprint(first) == fingerprint(again) != fingerprint(other)
 
 
 KILLED = """
@@ -164,8 +177,10 @@ def test_bisection_finds_the_thresholds_of_theory(tmp_path):
     resumed = finding(*falling, output=tmp_path / "d.parquet")
     assert resumed == finding(*falling)
     assert resumed["found_low"] < theory.largest_dimension(24, 24, 0.5) < resumed["found_high"]
-    outside = finding(models.SpikedGOE, {"n": 50, "beta": (0.1, 0.5)}, "beta")
-    assert (outside["found"], outside["found_low"], outside["found_high"]) == (None, 0.5, None)
+    outside = finding(models.SpikedGOE, {"n": 50, "beta": (0.1, 1.3)}, "beta")
+    assert (outside["found"], outside["found_low"], outside["found_high"]) == (None, 1.3, None)
+    flat = finding(models.SpikedGOE, {"n": 50, "beta": (5, 6)}, "beta")
+    assert (flat["found"], flat["found_low"], flat["found_high"]) == (None, None, None)
 
 
 @pytest.mark.parametrize(

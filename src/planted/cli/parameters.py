@@ -50,7 +50,9 @@ class PerModel(click.Group):
         *,
         lists: bool = False,
     ) -> None:
-        super().__init__(template.name, help=template.help, subcommand_metavar="MODEL [OPTIONS]")
+        super().__init__(
+            template.name, help=template.help, options_metavar="", subcommand_metavar="MODEL [OPTIONS]"
+        )
         self.template, self.subjects, self.lists = template, subjects, lists
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -78,7 +80,11 @@ class PerModel(click.Group):
             cast(Callable[..., None], self.template.callback)(subject, chosen, **given)
 
         return click.Command(
-            cmd_name, params=[*options, *self.template.params], callback=run, help=_summary(subject)
+            cmd_name,
+            params=[*options, *self.template.params],
+            callback=run,
+            help=_summary(subject),
+            epilog=self.help,
         )
 
 

@@ -50,6 +50,8 @@ def bisect(start: float, stop: float, whole: bool, target: float) -> Generator[A
     _, surely_reaches = yield from bracket("low")
     low, high = (surely_misses, surely_reaches) if weak < strong else (surely_reaches, surely_misses)
     at = None if misses is None else reaches
+    if at is None and seen[weak].power.high >= seen[strong].power.low:
+        low = high = None  # Power is flat here, so the side on which it crosses is unknown.
     return Crossing(at, low, high, seen[misses if reaches is None else reaches])
 
 

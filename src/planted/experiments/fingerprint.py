@@ -12,6 +12,7 @@ import numpy as np
 
 from planted.data import Graph
 from planted.errors import InputError
+from planted.experiments.subjects import is_law
 
 
 def fingerprint(thing: Any) -> str:
@@ -51,7 +52,7 @@ def _content(thing: Any, within: tuple[int, ...]) -> Any:
         return joblib.hash((thing.n, thing.pairs))
     if is_dataclass(thing):
         return content([type(thing), *(getattr(thing, field.name) for field in fields(thing))])
-    if hasattr(thing, "dist") and hasattr(thing, "kwds"):  # A SciPy law also holds the global random state.
+    if is_law(thing):  # It also holds the global random state.
         return content([thing.dist.name, thing.args, thing.kwds])
     if hasattr(thing, "py_func"):  # A Numba function also holds a random identifier.
         return content(thing.py_func)

@@ -78,7 +78,7 @@ def planted_geometry(
 
 
 def geometric(n: int, d: int | None = None, q: float = 0.5, alpha: float = 0.05, power: float = 0.9) -> Facts:
-    """The same with k = n. Leave out d to ask how large it can be."""
+    """Planted geometry with k = n. Leave out d to ask how large it can be."""
     return planted_geometry(n, n, d, q, alpha=alpha, power=power)
 
 
@@ -94,7 +94,7 @@ def planted_dense(n: int, k: int, p: float, q: float = 0.5) -> Facts:
 
 
 def planted_clique(n: int, k: int, q: float = 0.5) -> Facts:
-    """The same with p = 1."""
+    """The edge scan's threshold and the condition of Theorem 4, at p = 1."""
     return planted_dense(n, k, 1.0, q)
 
 
@@ -261,15 +261,17 @@ def _simulated(key: str, label: str, found: Simulated) -> Facts:
 
 
 def _second_moment(compute: Callable[[], float], test: str = "test") -> Facts:
+    spectra = " of the spectra" * (test != "test")
+    label = f"second moment of L{spectra}"
     try:
         second = compute()
     except InputError as error:
-        yield Fact("second_moment", "second moment of L", None, f"not computed: {error}")
+        yield Fact("second_moment", label, None, f"not computed: {error}")
         return
-    yield Fact("second_moment", "second moment of L", second)
+    yield Fact("second_moment", label, second)
     yield Fact(
         "total_variation_bound",
-        "total variation" + " of the spectra" * (test != "test") + " is at most",
+        f"total variation{spectra} is at most",
         theory.total_variation_bound(second),
         _PROVED,
     )

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from planted.data import Graph
 from planted.errors import InputError
 
 
@@ -42,10 +43,15 @@ def name_of(thing: Any) -> str:
 
 
 def parameters_of(model: Any) -> dict[str, Any]:
-    """A model's fields as JSON values. One that is neither a number nor text is given by its type."""
+    """A model's fields as JSON values. One that is neither a number nor text is described."""
     if not is_dataclass(model) or isinstance(model, _Sampler):
         return {}
     return {field.name: plain(getattr(model, field.name)) for field in fields(model)}
+
+
+def is_law(value: Any) -> bool:
+    """Whether `value` is a frozen SciPy distribution."""
+    return hasattr(value, "dist") and hasattr(value, "kwds")
 
 
 def plain(value: Any) -> Any:
@@ -53,4 +59,9 @@ def plain(value: Any) -> Any:
         value = value.item()
     if isinstance(value, tuple | list):
         return [plain(item) for item in value]
+    if isinstance(value, Graph):
+        return value.reading.source or repr(value)
+    if is_law(value):
+        given = [*map(str, value.args), *(f"{name}={each}" for name, each in value.kwds.items())]
+        return f"{value.dist.name}({', '.join(given)})"
     return value if value is None or isinstance(value, int | float | str) else name_of(value)

@@ -8,7 +8,7 @@ LARGEST = 1e18
 
 
 def density(q: float) -> float:
-    return real_number("q", q, 0, 1, strict=True)
+    return real_number("q", real_number("q", q, 0, 1, strict=True), 1e-15)
 
 
 def sphere(q: float, d: int) -> tuple[float, int]:

@@ -22,7 +22,7 @@ _REGIONS = {
 
 def measure(study: Study) -> pl.DataFrame:
     n, stride = (100, 3) if study.quick else (1000, 1)
-    sizes = [round(n**beta) for beta in np.linspace(1, 0.35, 14)[::stride]]
+    sizes = [round(n**beta) for beta in np.linspace(1, 0.15, 18)[::stride]]
     dimensions = [round(n**alpha) for alpha in np.linspace(0.1, 3.1, 13)[::stride]]
     table = study.sweep("triangles", PlantedGeometry, {"n": n, "k": sizes, "d": dimensions}, draws=100)
     alphas, betas = (table[name].log(n).to_list() for name in "dk")
