@@ -3,8 +3,9 @@
 Names load on first use.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from planted.lazy import exports
 
 if TYPE_CHECKING:
     from planted.experiments.detectors import Detect as Detect
@@ -38,15 +39,4 @@ _EXPORTS = {
         "estimate_signed_moment",
     ],
 }
-_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__, __all__ = exports(__name__, _EXPORTS)

@@ -4,8 +4,9 @@ Each says whether it is exact, approximate, asymptotic or heuristic. Names load 
 `detect`, which needs a few of them, does not pay for the rest.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from planted.lazy import exports
 
 if TYPE_CHECKING:
     from planted.theory.eigenvalue_test import eigenvalue_critical_value as eigenvalue_critical_value
@@ -100,15 +101,4 @@ _EXPORTS = {
     ],
     "eigenvalue_test": ["eigenvalue_critical_value", "eigenvalue_power", "weakest_spike"],
 }
-_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__, __all__ = exports(__name__, _EXPORTS)
