@@ -79,7 +79,7 @@ class BlockSearch:
                 pass_messages(self.values, guesses, self.symmetric, 16, nudged=True), guesses
             )
             block = min(block, large, key=lambda found: found.log_pvalue)
-        if block.pvalue <= alpha or len(matrix) < 100:
+        if block.pvalue <= alpha or len(matrix) < 100 or max(matrix.shape) > 20_000:
             return block
         # Knowing one member is worth many rows, so the likeliest rows each take a turn as a sure member.
         guesses = self._seeded(matrix)

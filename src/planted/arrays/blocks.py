@@ -28,7 +28,7 @@ def find_groups(
     groups: list[Group] = []
     pvalue = 0.0
     while len(groups) < most and block.pvalue <= alpha * share:
-        if final.rank and not _is_flat(search.fit, final, block):
+        if final.rank and search.size is None and not _is_flat(search.fit, final, block):
             break
         pvalue = max(pvalue, block.pvalue / share)
         groups.append(_group(array, search, block, pvalue))

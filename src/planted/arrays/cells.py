@@ -140,7 +140,7 @@ def informative(values: Reals) -> Cells:
             notes.append(f"{what} that are constant, empty or nearly so ({dropped:,}) are left out.")
     missing = np.isnan(values)
     values[missing] = 0
-    sparse = marks is not None and np.count_nonzero(marks) < marks.size / 4
+    sparse = marks is not None and bool(marks.mean() < 1 / 4)
     return Cells(
         values, missing if missing.any() else None, kept, full_shape, twin, False, sparse, tuple(notes)
     )
@@ -183,6 +183,7 @@ def _marks(values: Reals) -> Mask | None:
         return None
     shorter = np.argsort(values.shape, kind="stable").tolist()[:-1]
     rest = np.ma.masked_invalid(values)
+    median: Any = np.ma.median
     for mode in shorter:
         slices = unfold(values, mode)
         flat = np.abs(np.diff(np.diff(slices[:, :400]), axis=0)) < 1e-13
@@ -190,8 +191,8 @@ def _marks(values: Reals) -> Mask | None:
             return None
         # Against a quiet slice, medians find the other slices' constants exactly.
         gaps = np.ma.masked_invalid(slices - slices[flat.sum(axis=1).argmax()])
-        rest = rest - np.ma.median(gaps, axis=1).reshape(-1, *[1] * (values.ndim - 1 - mode))
-    rest = rest - np.ma.median(rest, axis=tuple(shorter), keepdims=True)
+        rest = rest - median(gaps, axis=1).reshape(-1, *[1] * (values.ndim - 1 - mode))
+    rest = rest - median(rest, axis=tuple(shorter), keepdims=True)
     marks = np.abs(rest.filled(0)) > 1e-13
     return marks if np.count_nonzero(marks) < rest.count() / 2 else None
 

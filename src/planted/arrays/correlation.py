@@ -35,8 +35,10 @@ def looks_like_covariance(values: Reals) -> bool:
     matrix = np.nan_to_num(matrix)
     if diagonal_used:
         slack = 1e-4 * math.sqrt(len(matrix)) * float(np.nanstd(links)) + 1e-15 * len(matrix)
-        if linalg.lapack.dpotrf(matrix + slack * np.eye(len(matrix)))[1] == 0:
+        if _positive(matrix, slack):
             return True
+        if np.ptp(np.diag(values)) > 0 and not _positive(matrix, 0.1):
+            return False
     # Independent entries give a symmetric bulk of eigenvalues. Sample correlations give a lopsided one.
     np.fill_diagonal(matrix, np.nanmean(links))
     cut = 2 + len(matrix) // 25
@@ -47,6 +49,10 @@ def looks_like_covariance(values: Reals) -> bool:
     return bool(
         (bulk**3).mean() > (0.02 + 12 / len(matrix)) * bulk.std() ** 3 > 1e-12 * np.nanstd(links) ** 3
     )
+
+
+def _positive(matrix: Reals, slack: float) -> bool:
+    return bool(linalg.lapack.dpotrf(matrix + slack * np.eye(len(matrix)))[1] == 0)
 
 
 def _normalised(values: Reals) -> tuple[Reals, Reals, bool]:

@@ -57,8 +57,7 @@ class Fit:
         starts = [new * (1 / gain)[:, None] for new, gain in zip(factors, self.gains, strict=True)]
         starts[0] = np.zeros_like(starts[0])
         joined = [np.c_[old, new] for old, new in zip(self.factors, starts, strict=True)]
-        # Weights that were fitted without these terms may have collapsed onto one slice, so they start anew.
-        return replace(self, factors=joined, weights=_first_weights(self.cells))._settled()
+        return replace(self, factors=joined)._restarted()
 
     def without(self, block: tuple[Any, ...]) -> Self:
         """Refit with the cells of `block` left out."""
@@ -67,7 +66,7 @@ class Fit:
         residual[block] = 0
         if cells.known:
             return replace(self, cells=cells, residual=residual)
-        return replace(self, cells=cells, residual=residual, weights=_first_weights(cells))._settled()
+        return replace(self, cells=cells, residual=residual)._restarted()
 
     @property
     def rank(self) -> int:
@@ -197,6 +196,16 @@ class Fit:
             for place, other in enumerate(but(range(len(shape)), mode)):
                 leverage[other] += unfold(cell_leverage.reshape(but(shape, mode)), place).mean(axis=1)
         return replace(fit, residual=values, leverage=[np.minimum(h, 1 - 1e-6) for h in leverage]), moved
+
+    def _restarted(self) -> Self:
+        """Settle from new weights, since those fitted to another model may have collapsed onto one slice.
+
+        Very unequal slices may be in unlike units or may hold a strong term, so both readings are tried.
+        """
+        starts = [_first_weights(self.cells)]
+        if max(weights.max() / weights.min() for weights in starts[0]) > 5:
+            starts.append([np.ones(length) for length in self.residual.shape])
+        return min((replace(self, weights=start)._settled() for start in starts), key=lambda fit: fit.noise)
 
     def _settled(self) -> Self:
         fit = self

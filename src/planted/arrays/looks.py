@@ -43,7 +43,7 @@ def null_name(cells: Cells) -> str:
 def look_at_matrix(fit: Fit, alpha: float, share: float, most: int, *, upper_only: bool = False) -> Look:
     """Tracy-Widom tests of the extreme eigenvalues or singular values, on `share` of the level."""
     cells, symmetric = fit.cells, fit.cells.symmetric
-    edge = (gaussian_edge if cells.known else balanced_edge)(fit.sides, symmetric)
+    edge = (gaussian_edge if cells.known else balanced_edge)(fit.sides, symmetric or _nearly_symmetric(fit))
     values = spectrum(fit.standardised, symmetric, most + 1)
     sizes = np.sort(np.abs(values))[::-1]
     if upper_only:
@@ -58,6 +58,12 @@ def look_at_matrix(fit: Fit, alpha: float, share: float, most: int, *, upper_onl
     how = "Tracy-Widom limit" + ("" if cells.known else ", conservative after balancing")
     test = Test("eigenvalue", sizes[0] * cells.unit, edge.z(sizes[0]), pvalue, how, null_name(cells))
     return Look(test, pvalues, factors, sizes[0], threshold, values, clear=ends_in_gap(sizes, len(pvalues)))
+
+
+def _nearly_symmetric(fit: Fit) -> bool:
+    """Whether cells resemble their mirror images, which widens the top singular value's law."""
+    values = fit.standardised
+    return len(values) == values.shape[1] and bool(np.vdot(values, values.T) > np.vdot(values, values) / 2)
 
 
 def look_at_tensor(fit: Fit, run: Run, name: str, earlier: Look | None = None) -> Look:

@@ -30,11 +30,12 @@ def pass_messages(
     """
     sizes = [guesses.rows.astype(np.float32), guesses.columns.astype(np.float32)]
     shifts, runs = guesses.shifts.astype(np.float32), np.arange(len(guesses.shifts))
-    beliefs = np.tile(sizes[0] / len(matrix), (len(matrix), 1))
+    beliefs: Reals = np.tile(sizes[0] / len(matrix), (len(matrix), 1))
     if nudged:
         beliefs = beliefs * np.random.default_rng(0).exponential(size=beliefs.shape).astype(np.float32)
-    before = np.zeros((matrix.shape[1], len(runs)), np.float32)
-    fields, reaction = [beliefs, before], np.zeros_like(shifts)
+    before: Reals = np.zeros((matrix.shape[1], len(runs)), np.float32)
+    fields: list[Reals] = [beliefs, before]
+    reaction = np.zeros_like(shifts)
     for step in range(steps):
         side = (step + 1) % 2
         if guesses.pinned is not None and (symmetric or side == 1):

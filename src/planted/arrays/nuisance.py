@@ -56,6 +56,10 @@ def _product_of_margins(fit: Fit, values: Reals, present: Reals) -> Directions |
         for mode, total in enumerate(totals):
             margins[mode] = total / np.maximum(contract(present, margins, mode), 1e-100)
     term = outer(margins) * present
+    # A tall block is nearly a product too, but that product leaves far too little where low margins meet.
+    low = np.ix_(*(margin <= margin.mean() for margin in margins))
+    if values[low].sum() - 1.5 * term[low].sum() > 3 * np.linalg.norm((values[low] - term[low]).ravel()):
+        return None
     for _ in range(1 if cells.missing is None else 3):
         term = fit.swept(term)[0].residual
     squared = fit.inner(term, term)
@@ -65,7 +69,7 @@ def _product_of_margins(fit: Fit, values: Reals, present: Reals) -> Directions |
     rest = fit.residual - share * term
     noise, size = math.sqrt(fit.inner(rest, rest) / fit.freedom), math.sqrt(squared)
     matters = size > 0.2 * min(math.prod(shape) ** 0.25, _edge(fit) / 2) * noise
-    fits = share > 0.3 and (share - 1) * size <= _edge(fit) * noise + 1e-6 * size
+    fits = share > 0.3 and (share < 4 / 3 or (share - 1) * size <= 4 * noise)
     return _shared(list(margins), cells) if matters and fits else None
 
 
@@ -83,7 +87,7 @@ def _scales(fit: Fit) -> Directions | None:
     chosen, follows = list(scales), 0
     for mode, scale in enumerate(scales):
         sharper = probe.regress(mode, fit.residual)[0][:, -1]
-        by_chance = special.betaincinv(0.5, max(len(scale) - 2, 1) / 2, 0.99)
+        by_chance = special.betaincinv(0.5, max(len(scale) - 2, 1) / 2, 0.9999)
         if _cosine(sharper, scale, 1 / scale) ** 2 > max(clean.reliability[mode] / 2, min(by_chance, 0.5)):
             chosen[mode], follows = sharper, follows + varied[mode]
     chosen = _refined(probe, chosen) if follows > 1 else scales

@@ -62,7 +62,10 @@ def detect_in_array(array: Array, options: Options, run: Run) -> Result:
         notes.append(
             f"The list stops at {len(components)} components; max_groups (--max-groups) raises that."
         )
-    labels = [array.names(mode, np.arange(length)) for mode, length in enumerate(values.shape)]
+    labels = [
+        None if given is None else array.names(mode, np.arange(values.shape[mode]))
+        for mode, given in enumerate(array.labels)
+    ]
     return Result(
         detected=pvalue <= run.alpha,
         pvalue=pvalue,
@@ -75,7 +78,7 @@ def detect_in_array(array: Array, options: Options, run: Run) -> Result:
         components=components,
         reach=found.reach,
         spectrum=found.spectrum,
-        labels=[*labels] if array.labels else None,
+        labels=labels if any(labels) else None,
         notes=notes,
     )
 
