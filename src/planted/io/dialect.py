@@ -4,22 +4,23 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from planted.errors import InputError
 from planted.io.headers import is_number, named_ends
 from planted.io.options import ReadOptions, flag
 from planted.io.source import Source, decoding
+from planted.io.wording import quoted
 
 HEAD_ROWS = 200
 BLANKS = " "
 """The separator that stands for any run of spaces and tabs."""
 
-WORD = r'"[^"]*"|\{.*\}|[^ \t]+'
+WORD = r""""[^"]*"|\{(?:\}|'.*)|[^ \t]+"""
 """A cell between blanks: quoted, or the dictionary that NetworkX writes, or plain."""
 
-END_COMMENT = r"[ \t]+#([ \t].*)?$"
+END_COMMENT = r"[ \t]#([ \t].*)?$"
 
 
 class Row(NamedTuple):
@@ -79,8 +80,8 @@ def read_head(source: Source, options: ReadOptions) -> Head:
         lines = _first_lines(islice(source.lines(options.encoding), skip, None))
         if any("\0" in line for line in lines):
             raise InputError(f"it is not plain text; give its {flag('format')} or its {flag('encoding')}")
-        plain = [line for line in lines if line.strip() and line.lstrip()[0] not in "#%"]
-        separator = options.separator or _separator(plain or lines)
+        plain = [line for line in lines if line.strip() and line.lstrip()[0] not in "#%`"]
+        separator = options.separator or _separator(plain or lines, _last_comment(lines))
         dialect = Dialect(separator, _comment(plain, separator), skip)
         rows = list(islice(dialect.rows(source.lines(options.encoding)), min(len(lines), HEAD_ROWS)))
     above = lines[: rows[0].line - 1 - skip] if rows else lines
@@ -99,11 +100,17 @@ def _first_lines(lines: Iterable[str]) -> list[str]:
     return first
 
 
-def _separator(lines: list[str]) -> str:
-    bare = [re.sub(r'"[^"]*"| \{.*', "x", line[:2000]) for line in lines]
+def _last_comment(lines: list[str]) -> str:
+    """The comment just above the table, which may name its columns."""
+    return "".join(list(takewhile(lambda line: line.startswith(("#", "%")), lines))[-1:])
+
+
+def _separator(lines: list[str], comment: str) -> str:
+    bare = [re.sub(r'"[^"]*"| (\{|# ).*', "x", line[:2000]) for line in lines]
     marks = "\t;,|"
     for mark in marks:
-        if any(named_ends(Dialect(mark, "").split(line[:2000])) for line in lines[:30]):
+        tops = lines[:30] + [comment] * (bool(lines) and mark in lines[0])
+        if any(named_ends(Dialect(mark, "").split(line[:2000])) for line in tops):
             return mark
     mark = max(marks, key=lambda mark: sum(mark in line.strip() for line in bare[len(bare) // 4 :]))
     marked = [line for line in bare if mark in line.strip()]
@@ -114,13 +121,20 @@ def _separator(lines: list[str]) -> str:
         all(map(is_number, line.split()[:3])) and any(" " in cell.strip() for cell in line.split(mark))
         for line in marked
     )
-    return BLANKS if 2 * spaced > len(marked) else mark
+    if 2 * spaced > len(marked):
+        return BLANKS
+    if all(re.fullmatch(r"[^ ,]+ [^ ,]+ -?\d+,\d+", line) for line in marked):
+        raise InputError(
+            f"spaces or commas could separate the cells of {quoted(marked[0])}: "
+            f"give {flag('separator', 'space')} or {flag('separator', 'comma')}"
+        )
+    return mark
 
 
 def _comment(plain: list[str], separator: str) -> str:
     """Among numbers, any line that starts with # or % is a comment. Among names, `#rust` is a name."""
     firsts = [Dialect(separator, "").split(line[:200])[:1] for line in plain]
     if 2 * sum(is_number(cell) for first in firsts for cell in first) > len(firsts):
-        return r"[ \t]*(#$|#[^N]|#N[^/]|%)"  # A spreadsheet's #N/A is a cell.
+        return r"[ \t]*(```|%|#([^DNRV]|.[a-z]|$))"  # A spreadsheet's #N/A or #DIV/0! is a cell.
     mark = r" \t" if separator == BLANKS else f"\\x{ord(separator):02x}"
-    return rf"[ \t]*[#%]([ \t#%]|[^{mark}]*$)"
+    return rf"[ \t]*(```|[#%]([ \t#%]|[^{mark}]*$))"

@@ -14,14 +14,13 @@ from planted.errors import InputError
 from planted.io import headers
 from planted.io.dialect import HEAD_ROWS
 from planted.io.edges import ABSENT, NO_EDGES, Edges
-from planted.io.layout import Layout, choose_columns
+from planted.io.layout import Column, Layout, choose_columns
 from planted.io.limits import check_cells
 from planted.io.matrices import from_dense
-from planted.io.numbering import number_labels
+from planted.io.numbering import as_labels, number_labels
 from planted.io.numbers import parse_numbers
 from planted.io.options import ReadOptions
 from planted.io.source import Source, damaged
-from planted.io.tables import has_row_labels
 from planted.io.text import listed_network
 from planted.io.wording import annotate, were
 
@@ -79,48 +78,37 @@ def _series(values: Any) -> pl.Series:
     return pl.Series(items, dtype=pl.Object)
 
 
-def _head(columns: Sequence[pl.Series]) -> list[list[str]]:
-    """The first rows as a text file would have them."""
+def _head(columns: Sequence[pl.Series]) -> list[Column]:
+    """The first cells of each column, as a text file would have them."""
     rows = HEAD_ROWS if len(columns) < 100 else 20
-    firsts = [column.head(rows).to_list() for column in columns[:100]]
-    return [["" if cell is None else str(cell) for cell in row] for row in zip(*firsts, strict=True)]
+    return [tuple("" if cell is None else str(cell) for cell in column.head(rows)) for column in columns]
 
 
 def _from_table(
     names: list[Any], columns: list[pl.Series], index: list[Any] | None, options: ReadOptions
 ) -> Data:
+    """`index` holds the labels of the rows, if the frame has any."""
     if not columns or not len(columns[0]):
         raise InputError("it is empty" if options.wants_numbers else NO_EDGES)
     header = [str(name) for name in names]
-    layout = Layout(1, len(header), header)
     numeric = all(column.dtype.is_numeric() or column.dtype == pl.Boolean for column in columns)
-    indexed = index is not None and (index == names or isinstance(index[0], str))
-    asked = options.layout or options.columns or headers.named_ends(header)
-    if asked or not (numeric and indexed):
-        layout = choose_columns(layout, _head(columns), options)
+    asked = options.layout or options.columns or options.weight or headers.named_ends(header)
+    if numeric and index and (set(index) == set(names) or isinstance(index[0], str)) and not asked:
+        options = replace(options, row_labels=options.row_labels or False)
+    layout = choose_columns(Layout(1, len(header), header), _head(columns), options)
     if layout.ends is not None:
         return _edges(columns, layout, options)
-    labelled = options.row_labels
-    if labelled is None:
-        labelled = index is None and has_row_labels([str(cell) for cell in columns[0].to_list()], header)
-    if labelled:
-        index, names, columns = columns[0].to_list(), names[1:], columns[1:]
-    check_cells((len(index or columns[0]), len(columns)))
-    values = np.empty((len(index or columns[0]), len(columns)))
-    for j, column in enumerate(columns):
-        values[:, j] = _numbers(column, layout.name(j + labelled), options, strict=True)
-    unnamed = names == list(range(len(names))) or header == [f"column_{j}" for j in range(len(header))]
-    labels = (
-        None if index is None else _objects(index),
-        None if unnamed and index is None else _objects(names),
+    check_cells((len(columns[0]), len(columns)))
+    values = np.stack(
+        [_numbers(columns[j], layout.name(j), options, strict=True) for j in layout.values], axis=1
     )
-    return annotate(
-        from_dense(values, options, labels), *["Labels were taken from the first column."] * labelled
+    rows = index if layout.row_labels is None else columns[layout.row_labels].to_list()
+    unnamed = rows is None and header in (
+        [f"{word}{j}" for j in range(len(header))] for word in ("", "column_")
     )
-
-
-def _objects(items: list[Any]) -> NDArray[Any]:
-    return np.fromiter(items, object, len(items))
+    labels = (rows, None if unnamed else [names[j] for j in layout.values])
+    data = from_dense(values, options, tuple(None if mode is None else as_labels(mode) for mode in labels))
+    return data if unnamed else annotate(data, *layout.notes)
 
 
 def _numbers(column: pl.Series, name: str, options: ReadOptions, *, strict: bool) -> NDArray[np.float64]:
@@ -131,7 +119,7 @@ def _numbers(column: pl.Series, name: str, options: ReadOptions, *, strict: bool
     return parse_numbers(cells, options.decimal, lambda i: f"row {i} (from 0), column {name},", strict=strict)
 
 
-def _as_labels(column: pl.Series) -> pl.Series:
+def _plain_labels(column: pl.Series) -> pl.Series:
     if column.dtype.is_float():
         column = column.fill_nan(None)
     if column.dtype.is_integer() or column.dtype.is_float():
@@ -144,9 +132,10 @@ def _as_labels(column: pl.Series) -> pl.Series:
 
 def _edges(columns: list[pl.Series], layout: Layout, options: ReadOptions) -> Data:
     assert layout.ends is not None
-    first, second = (_as_labels(columns[j]) for j in layout.ends)
+    first, second = (_plain_labels(columns[j]) for j in layout.ends)
     if first.dtype == second.dtype and first.dtype in (pl.Int64, pl.String):
-        labels, u, v = number_labels(first, second)
+        distinct, u, v = number_labels(first, second)
+        labels = as_labels(distinct)
     else:
         labels, u, v = _number_objects(first.to_list(), second.to_list())
     weights = None
@@ -166,4 +155,4 @@ def _number_objects(first: list[Any], second: list[Any]) -> tuple[NDArray[Any], 
     spelled = {str(label): label for label in [*second, *first] if label is not None}
     ends = (pl.Series([x if x is None else str(x) for x in end], dtype=pl.String) for end in (first, second))
     texts, u, v = number_labels(*ends)
-    return _objects([spelled[text] for text in texts]), u, v
+    return as_labels([spelled[text] for text in texts]), u, v

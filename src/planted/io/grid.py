@@ -42,7 +42,7 @@ class Grid:
         line = pl.col("line")
         frame = pl.DataFrame({"line": [text]}).select(line.str.split("\n").explode()).with_row_index("at", 1)
         frame = frame.slice(dialect.skip)
-        if "#" in text or "%" in text:
+        if any(mark in text for mark in "#%`"):
             frame = frame.filter(~line.str.contains(f"^(?:{dialect.comment})"))
             if dialect.separator == BLANKS:
                 frame = frame.with_columns(line.str.strip_chars().str.replace(END_COMMENT, ""))
@@ -90,8 +90,8 @@ class Grid:
         places = pl.Series(self.starts + index)
         return self.cells.gather(places.scatter(np.flatnonzero(self.widths <= index), None))
 
-    def block(self, columns: range) -> pl.Series:
+    def block(self, columns: tuple[int, ...]) -> pl.Series:
         """The cells of these columns, row by row. Every row must reach the last of them."""
-        if not columns.start and (self.widths == columns.stop).all():
+        if (self.widths == len(columns)).all():
             return self.cells
         return self.cells.gather((self.starts[:, None] + np.array(columns)).ravel())

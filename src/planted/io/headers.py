@@ -14,7 +14,7 @@ TABLE_HEADER = ("row_label", "column_label")
 """The header by which a list of pairs declares itself two-mode."""
 
 _NUMBER = re.compile(r"(?i)[-+\u2212]?(\d+([.,]\d+)*\.?|[.,]\d+)(e[-+]?\d+)?|[-+]?inf(inity)?", re.ASCII)
-_WHOLE = re.compile(r"(?i)\d+([.,]0*)?|\d\.\d+e\+\d\d", re.ASCII)
+_WHOLE = re.compile(r"(?i)\d+([.,]0*)?|\de\+\d\d|\d\.\d+e\+\d\d", re.ASCII)
 _FIRST = ("source", "from", "src", "sender", "origin", "rowlabel")
 _SECOND = ("target", "to", "dst", "dest", "tgt", "trg", "destination", "receiver", "recipient", "columnlabel")
 _WEIGHTS = ("weight", "weights", "edgeweight", "w", "value", "count", "strength")
@@ -46,6 +46,14 @@ def is_whole(cell: str) -> bool:
     if len(cell) > 400 or not _WHOLE.fullmatch(cell):
         return False
     return "e" not in cell.lower() or float(cell).is_integer()
+
+
+def mostly_numbers(cells: Sequence[str]) -> bool:
+    return 10 * sum(map(is_text, cells)) <= sum(map(is_number, cells)) > 0
+
+
+def is_total(label: str) -> bool:
+    return key(label) in ("total", "totals", "grandtotal", "sum", "all")
 
 
 def is_heading(cell: str) -> bool:

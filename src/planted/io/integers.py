@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from planted.io.edges import ABSENT, Edges, weights_ignored
 from planted.io.layout import Layout
+from planted.io.numerals import as_text
 from planted.runtime import imap, kernel
 
 _PIECE = 1 << 20
@@ -49,7 +50,7 @@ def read_integers(raw: bytes, separator: str, layout: Layout, jobs: int) -> Edge
     pieces, tops, weighted = zip(*parts, strict=True)
     ids, u, v = _number(pieces, max(tops))
     whole = int(np.count_nonzero((u != ABSENT) & (v != ABSENT))) if any(weighted) else 0
-    return Edges(len(ids), u, v, _as_text(ids), notes=(weights_ignored(whole),) if whole else ())
+    return Edges(len(ids), u, v, as_text(ids), notes=(weights_ignored(whole),) if whole else ())
 
 
 def _number(pieces: tuple[NDArray[Any], ...], top: int) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
@@ -61,7 +62,8 @@ def _number(pieces: tuple[NDArray[Any], ...], top: int) -> tuple[NDArray[Any], N
         from planted.io.numbering import number_labels
 
         both = pl.Series(np.concatenate(pieces)).replace(ABSENT, None)
-        return number_labels(both.gather_every(2), both.gather_every(2, 1))
+        distinct, u, v = number_labels(both.gather_every(2), both.gather_every(2, 1))
+        return distinct.to_numpy(), u, v
     seen = np.zeros(top + 2, np.bool_)  # ABSENT lands in the last place.
     for piece in pieces:
         _mark(piece, seen)
@@ -74,20 +76,6 @@ def _number(pieces: tuple[NDArray[Any], ...], top: int) -> tuple[NDArray[Any], N
         _look_up(piece, number, u[at:], v[at:])
         at += len(piece) // 2
     return ids, u, v
-
-
-def _as_text(ids: NDArray[Any]) -> NDArray[np.str_]:
-    """Sorted ids in decimal, several times faster than `astype(str)`."""
-    width = len(str(ids[-1])) if len(ids) else 1
-    characters = np.zeros((len(ids), width), np.uint32)
-    starts = [0, *np.searchsorted(ids, [10**digits for digits in range(1, width)]), len(ids)]
-    for digits, (low, high) in enumerate(pairwise(starts), 1):
-        rest = ids[low:high]
-        for place in reversed(range(digits)):
-            above = rest // 10
-            characters[low:high, place] = rest - 10 * above + ord("0")
-            rest = above
-    return characters.view(f"U{width}")[:, 0]
 
 
 @kernel
@@ -124,7 +112,7 @@ def _parse(
         if text[at] == 10 or text[at] == 13:
             at += one
             continue
-        a, b, column = ABSENT, ABSENT, 0
+        a, b, column, heavy = ABSENT, ABSENT, 0, False
         while True:
             while text[at] == 32 or text[at] == tab:
                 at += one
@@ -138,9 +126,9 @@ def _parse(
                     if at - start > 19 or np.int64(value) < 0 or (text[start] == 48 and at - start > one):
                         return _GAVE_UP, False
                     if column == first:
-                        a = np.int64(value)
+                        a = int(np.int64(value))
                     else:
-                        b = np.int64(value)
+                        b = int(np.int64(value))
             else:
                 digits, points, leading = 0, 0, 0  # Nonzero digits, points, and digits before a point.
                 while text[at] > 32 and text[at] != mark:
@@ -157,7 +145,7 @@ def _parse(
                 if column == weight and at > start:
                     if digits == 0 or points > 1:
                         return _GAVE_UP, False
-                    weighted |= b != ABSENT and not (digits == 1 and leading == 1 and text[start] == 49)
+                    heavy = not (digits == 1 and leading == 1 and text[start] == 49)
             column += 1
             stop = at
             while text[at] == 32 or text[at] == tab:
@@ -172,4 +160,5 @@ def _parse(
             return _GAVE_UP, False
         ids[count], ids[count + 1] = a, b
         count += 2
+        weighted |= heavy and min(a, b) != ABSENT
     return count, weighted

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +40,11 @@ class Rows:
         text = str(label)
         if text not in self.number and text.startswith("'"):
             text = text[1:]  # How a label is kept from becoming a formula in a spreadsheet.
+        if text not in self.number:
+            text = next(
+                (form for form in (normalize("NFC", text), normalize("NFD", text)) if form in self.number),
+                text,
+            )
         if text in self.shared:
             raise InputError(f"the label {quoted(text)} belongs to several rows")
         return self.number.get(text)
@@ -76,9 +82,8 @@ def block_numbers(data: Data, blocks: Any, encoding: str | None = None) -> NDArr
                 f"{flag('blocks')} puts {quoted(label)} in two blocks: {some([block_of[row], block])}"
             )
     if missing := [label for row, label in enumerate(rows.labels) if row not in block_of]:
-        raise InputError(
-            f"{flag('blocks')} gives no block for {count(len(missing), 'vertex', 'vertices')}: {some(missing)}"
-        )
+        vertices = count(len(missing), "vertex", "vertices")
+        raise InputError(f"{flag('blocks')} gives no block for {vertices}: {some(missing)}")
     number: dict[str, int] = {}
     return np.array([number.setdefault(block_of[row], len(number)) for row in range(len(block_of))], np.int64)
 

@@ -9,11 +9,12 @@ from planted.data import Data
 from planted.errors import InputError
 from planted.io.limits import check_cells, check_vertices
 from planted.io.matrices import from_dense, from_sparse
+from planted.io.numerals import from_one
 from planted.io.options import ReadOptions
 from planted.io.source import Source, damaged
 
 # Network Repository's files start with one percent sign, where the standard has two.
-_TOP = re.compile(r"(?i)\s*%+\s*MatrixMarket([^\n]*)(?:\s|%[^\n]*+)*+([0-9 \t]{3,80})(?:\n|$)")
+_TOP = re.compile(r"(?i)\s*%+\s*MatrixMarket([^\n]*+)(?:\s|%[^\n]*+)*+([0-9 \t]{3,80})(?:\n|$)")
 
 
 def read_market(source: Source, options: ReadOptions) -> Data:
@@ -23,6 +24,7 @@ def read_market(source: Source, options: ReadOptions) -> Data:
     top = _TOP.match(text)
     if not top or len(sizes := [int(size) for size in top[2].split()]) not in (2, 3):
         raise InputError("a Matrix Market file must start with its banner and then a line of sizes")
+    banner = " ".join(top[1].lower().split())
     rows, columns, *entries = sizes
     check_vertices(max(rows, columns)) if entries else check_cells(sizes)
     body = re.sub(r"(?m)^%.*", "", text[top.end() :]) if "%" in text[top.end() :] else text[top.end() :]
@@ -31,14 +33,16 @@ def read_market(source: Source, options: ReadOptions) -> Data:
         raise InputError(f"line {line} holds {odd[0]!r}, which is no part of a number")
     if (entries[0] if entries else rows * columns // 3) > len(body):
         raise InputError("it is damaged or incomplete: it declares more entries than it holds")
-    if rows != columns and "general" not in top[1].lower():
+    if rows != columns and "general" not in banner:
         raise InputError(f"it declares a symmetric matrix of {rows:,} rows and {columns:,} columns")
     with damaged("Matrix Market"):
-        mended = f"%%MatrixMarket{top[1].lower()}\n{top[2]}\n{body}\n".encode()
+        mended = f"%%MatrixMarket {banner}\n{top[2]}\n{body}\n".encode()
         matrix = mmread(io.BytesIO(mended), spmatrix=False) if rows and columns else np.empty((rows, columns))
     if isinstance(matrix, np.ndarray):
         return from_dense(matrix, options)
-    if "pattern" in top[1].lower():  # Repeats of a cell are not a weight.
+    if "pattern" in banner:  # Repeats of a cell are not a weight.
         matrix = matrix.astype(bool)
-    numbers = (np.arange(1, rows + 1), np.arange(1, columns + 1))  # As the file counts them.
-    return from_sparse(matrix, options, numbers)
+    if rows != columns and options.two_mode is False:  # The labels of the two sides would collide.
+        return from_sparse(matrix, options)
+    labels = from_one(max(rows, columns))
+    return from_sparse(matrix, options, (labels[:rows], labels[:columns]))

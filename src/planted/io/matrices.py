@@ -1,6 +1,5 @@
 """What an array of numbers is taken as: a graph, a two-mode table, a matrix or a tensor."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from planted.data.reading import Labels
 from planted.errors import InputError
 from planted.io.edges import two_mode_note, weight_notes
 from planted.io.limits import check_cells, check_vertices
+from planted.io.margins import drop_totals, filled, match_columns, mirror_triangle
 from planted.io.options import ReadOptions, flag
 from planted.io.wording import annotate, quoted, were
 
@@ -22,13 +22,15 @@ def from_dense(values: NDArray[Any], options: ReadOptions, labels: tuple[Labels,
     _check_form(values.shape, values.dtype, options)
     if values.ndim > 2:
         return _array(values, labels)
-    order, labels, notes = _match_columns(labels)
-    values = values if order is None else values[:, order]
-    if values.dtype.kind != "b":
+    notes: list[str] = []
+    steps = [match_columns]
+    if values.dtype.kind != "b":  # A boolean matrix is an adjacency matrix as it stands, at any size.
         check_cells(values.shape)
         _refuse_infinite(values, labels)
-        values, mirrored = _mirror_triangle(values) if not options.two_mode else (values, [])
-        notes += mirrored
+        steps = [drop_totals, match_columns, *[mirror_triangle] * (not options.two_mode)]
+    for step in steps:
+        values, labels, done = step(values, labels)
+        notes += done
     why = "" if options.wants_network else None if options.wants_numbers else _why_network(values, labels)
     data = _array(values, labels) if why is None else _dense_network(values, labels, options, why)
     return annotate(data, *notes)
@@ -47,7 +49,7 @@ def from_sparse(matrix: Any, options: ReadOptions, labels: tuple[Labels, ...] = 
     cells = cells.tocoo()
     if len(bad := np.flatnonzero(~np.isfinite(cells.data))):
         raise InputError(f"{_cell((cells.row[bad[0]], cells.col[bad[0]]), labels)} is {cells.data[bad[0]]}")
-    why = _describe(cells.data, matrix.shape, sparse=True) if not options.wants_network else ""
+    why = "" if options.wants_network else _describe(cells.data, matrix.shape, sparse=True)
     if why is None:
         try:
             check_cells(matrix.shape)
@@ -91,41 +93,11 @@ def _array(values: NDArray[Any], labels: tuple[Labels, ...]) -> Array:
     return Array(numbers, labels if any(mode is not None for mode in labels) else ())
 
 
-def _match_columns(labels: tuple[Labels, ...]) -> tuple[list[int] | None, tuple[Labels, ...], list[str]]:
-    """Where the columns are the rows in another order, the order that makes them agree."""
-    if not labels or labels[0] is None or labels[1] is None:
-        return None, labels, []
-    rows, columns = ([str(label) for label in mode] for mode in (labels[0], labels[1]))
-    place = {label: i for i, label in enumerate(columns)}
-    if rows == columns or not len(rows) == len(columns) == len(place) or place.keys() != set(rows):
-        return None, labels, []
-    return [place[row] for row in rows], (labels[0],) * 2, ["The columns were put in the order of the rows."]
-
-
-def _mirror_triangle(values: NDArray[Any]) -> tuple[NDArray[Any], list[str]]:
-    """Complete a symmetric matrix of which only one well-filled triangle was saved."""
-    n = len(values)
-    if values.shape != (n, n) or n < 4:
-        return values, []
-    for lower in (values, values.T):
-        if not _filled(lower[0, 1:]).any() and not np.triu(filled := _filled(lower), 1).any():
-            below = np.tri(n, k=-1, dtype=bool)
-            if 2 * np.count_nonzero(filled[below]) >= n * (n - 1) / 2 or np.isnan(lower[below.T]).all():
-                note = "Only one triangle of the matrix is filled, so it was mirrored."
-                return np.where(below.T, lower.T, lower), [note]
-    return values, []
-
-
-def _filled(values: NDArray[Any]) -> NDArray[np.bool_]:
-    filled: NDArray[np.bool_] = (values > 0) | (values < 0)
-    return filled
-
-
-def _describe(filled: NDArray[Any], shape: tuple[int, ...], sparse: bool = False) -> str | None:
+def _describe(cells: NDArray[Any], shape: tuple[int, ...], sparse: bool = False) -> str | None:
     """What makes a matrix with these nonzero cells a network, or None if nothing does."""
-    if (filled == 1).all():
+    if (cells == 1).all():
         return "0/1"
-    if (sparse or shape[0] == shape[1]) and filled.min() > 0 and 2 * len(filled) < shape[0] * shape[1]:
+    if (sparse or shape[0] == shape[1]) and cells.min() > 0 and 2 * len(cells) < shape[0] * shape[1]:
         return "non-negative and mostly zero"
     return None
 
@@ -135,7 +107,7 @@ def _why_network(values: NDArray[Any], labels: tuple[Labels, ...]) -> str | None
         return "0/1"
     if (values[0] < 0).any():  # This settles most matrices at the cost of one row.
         return None
-    why = _describe(values[_filled(values)], values.shape)
+    why = _describe(values[filled(values)], values.shape)
     if why and values.dtype.kind == "f":
         missing, zero = np.isnan(values), values == 0
         if missing.all():
@@ -156,12 +128,13 @@ def _dense_network(
 ) -> Graph | Table:
     joined, notes, least = values, [], options.min_weight
     if values.dtype.kind != "b" or least is not None:
-        filled = _filled(values)
-        joined = filled if least is None else filled & (values >= least)
-        notes = weight_notes(values[joined], least, int(np.count_nonzero(filled ^ joined)))
+        cells = filled(values)
+        joined = cells if least is None else cells & (values >= least)
+        notes = weight_notes(values[joined], least, int(np.count_nonzero(cells ^ joined)))
         if missing := int(np.count_nonzero(np.isnan(values))):
             notes.append(f"{were(missing, 'empty cell')} taken as no edge.")
-    if len(values) == values.shape[1] and not options.two_mode and _same_sides(labels):
+    square = len(values) == values.shape[1] and not options.two_mode
+    if square and (_same_sides(labels) or (len(values) > 4 and np.array_equal(joined, joined.T))):
         graph = Graph.from_matrix(joined, _vertex_labels(labels))
         return annotate(graph, *_graph_note(why), *notes)
     row, column = np.nonzero(joined)
@@ -170,15 +143,7 @@ def _dense_network(
 
 def _same_sides(labels: tuple[Labels, ...]) -> bool:
     """Whether the labels of a square matrix allow row i and column i to be one vertex."""
-    if not labels or labels[0] is None or labels[1] is None or np.array_equal(labels[0], labels[1]):
-        return True
-    pairs = enumerate(zip(map(str, labels[0]), map(str, labels[1]), strict=True), 1)
-    return all(column in (row, f"V{i}", f"X{i}") or _r_name(row) == column for i, (row, column) in pairs)
-
-
-def _r_name(label: str) -> str:
-    """The column name that R makes of a label."""
-    return "X" * (not label[:1].isalpha()) + re.sub(r"[^\w.]", ".", label)
+    return not labels or labels[0] is None or labels[1] is None or np.array_equal(labels[0], labels[1])
 
 
 def _vertex_labels(labels: tuple[Labels, ...]) -> Labels:
@@ -200,10 +165,9 @@ def _from_cells(
     square = shape[0] == shape[1]
     if square and not options.two_mode and _same_sides(labels):
         return _graph(shape[0], row, column, _vertex_labels(labels), _graph_note(why))
-    # Numbers do not say which row is which column; names do.
-    sides = [mode.tolist() for mode in labels if mode is not None and (square or mode.dtype.kind not in "iu")]
+    sides = [mode.tolist() for mode in labels if mode is not None]
     if options.two_mode is False:
-        if len(sides) < 2:
+        if len(sides) < 2:  # Nothing says which row is which column, so all are different vertices.
             return Graph.from_edges(shape[0] + shape[1], row, column + shape[0])
         number: dict[Any, int] = {}
         first, second = (np.array([number.setdefault(x, len(number)) for x in side]) for side in sides)

@@ -8,6 +8,7 @@ import numpy as np
 from planted.errors import InputError
 from planted.io.edges import Edges
 from planted.io.limits import check_vertices
+from planted.io.numerals import from_one
 from planted.io.wording import quoted
 
 
@@ -44,6 +45,4 @@ class Numbered:
     def edges(self, directed: bool) -> Edges:
         u, v = np.array(self.ends, np.int32).reshape(-1, 2).T
         weights = np.array(self.weights)
-        return Edges(
-            self.n, u, v, np.arange(1, self.n + 1), None if np.isnan(weights).all() else weights, directed
-        )
+        return Edges(self.n, u, v, from_one(self.n), None if np.isnan(weights).all() else weights, directed)

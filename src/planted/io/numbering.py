@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from planted.io.edges import ABSENT
 
 
-def number_labels(first: pl.Series, second: pl.Series) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+def number_labels(first: pl.Series, second: pl.Series) -> tuple[pl.Series, NDArray[Any], NDArray[Any]]:
     """The distinct labels, and both columns as positions among them, ABSENT for null.
 
     Labels are sorted: whole numbers by value, then the others as text.
@@ -22,6 +22,9 @@ def number_labels(first: pl.Series, second: pl.Series) -> tuple[NDArray[Any], ND
     labels = both.unique().drop_nulls().sort(order, nulls_last=True)
     numbers = both.join(labels.with_row_index("number"), "label", "left", maintain_order="left")["number"]
     ends = numbers.cast(pl.Int32).fill_null(ABSENT).to_numpy(writable=True)
-    found = labels["label"]
-    plain = found.to_numpy() if found.dtype == pl.Int64 else np.fromiter(found.to_list(), object, len(found))
-    return plain, ends[: len(first)], ends[len(first) :]
+    return labels["label"], ends[: len(first)], ends[len(first) :]
+
+
+def as_labels(values: pl.Series | list[Any]) -> NDArray[Any]:
+    """A flat array of plain Python objects, even if they are tuples."""
+    return np.fromiter(values if isinstance(values, list) else values.to_list(), object, len(values))

@@ -1,4 +1,4 @@
-"""Other libraries' objects. None of those libraries is imported here: an object of theirs means it is loaded."""
+"""Other libraries' objects. None is imported here: whoever holds such an object has done so."""
 
 import sys
 from collections.abc import Iterable, Mapping
@@ -34,7 +34,7 @@ def from_object(value: Any, options: ReadOptions) -> Data:
         convert = _from_networkx if _is(value, "networkx", "Graph") else _from_igraph
         return to_network(convert(value, options), options)
     if isinstance(value, np.ma.MaskedArray) and value.dtype.kind in "biuf":
-        return from_ndarray(value.astype(float).filled(np.nan), options)
+        return from_ndarray(np.ma.filled(value.astype(float), np.nan), options)
     if hasattr(value, "__array__"):
         return from_ndarray(np.asarray(value), options)
     if isinstance(value, Iterable) and not isinstance(value, bytes | bytearray | Mapping):

@@ -77,7 +77,7 @@ class ReadOptions:
 
 
 def flag(name: str, value: object = None) -> str:
-    """An option as messages name it, for Python and for the command line: `layout="edges" (--layout edges)`."""
+    """An option as messages name it, in both spellings: `layout="edges" (--layout edges)`."""
     dashed = "as" if name == "kind" else name.replace("_", "-")
     if value is None:
         return f"{name} (--{dashed})"

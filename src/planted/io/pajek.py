@@ -50,7 +50,7 @@ def read_pajek(source: Source, options: ReadOptions) -> Data:
     edges = found.edges(directed)
     if labels:
         ids = range(1, found.n + 1)
-        named, notes = labels_or_ids([labels.get(i - 1, str(i)) for i in ids], ids)
+        named, notes = labels_or_ids([labels.get(i - 1, str(i)) for i in ids], map(str, ids))
         edges = replace(edges, labels=named, notes=notes)
     return to_network(replace(edges, is_column=np.arange(found.n) >= rows if rows else None), options)
 

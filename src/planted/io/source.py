@@ -116,7 +116,7 @@ def _read_all(stream: Any) -> bytes:
 
 
 def _unzip(source: Source) -> Source:
-    """The one file of a zip archive. Workbooks and NumPy archives stay as they are, once their size is known."""
+    """The one file of a zip archive. Workbooks and NumPy archives are only checked for size."""
     from zipfile import ZipFile
 
     with damaged("zip"), ZipFile(io.BytesIO(source.raw)) as archive:
@@ -148,6 +148,6 @@ def decoding() -> Iterator[None]:
         yield
     except UnicodeError as error:
         raise InputError(
-            f"it is not {getattr(error, 'encoding', 'such')} text: save it as UTF-8, or give its {flag('encoding')}, "
-            "such as cp1252 for Windows text or utf-16 for Excel's Unicode text"
+            f"it is not {getattr(error, 'encoding', 'such')} text: save it as UTF-8, or give its "
+            f"{flag('encoding')}, such as cp1252 for Windows text or utf-16 for Excel's Unicode text"
         ) from error

@@ -1,6 +1,7 @@
 """From a grid of cells to edges or to a matrix, as its layout says."""
 
-from typing import Any
+from functools import reduce
+from operator import or_
 
 import numpy as np
 import polars as pl
@@ -14,9 +15,10 @@ from planted.io.grid import Grid
 from planted.io.layout import Layout
 from planted.io.limits import check_cells
 from planted.io.matrices import from_dense
-from planted.io.numbering import number_labels
+from planted.io.numbering import as_labels, number_labels
 from planted.io.numbers import parse_numbers
 from planted.io.options import ReadOptions, flag
+from planted.io.spelling import check_labels, composed, even_numbers
 from planted.io.wording import annotate, count, quoted, were
 
 
@@ -24,23 +26,34 @@ def grid_edges(grid: Grid, layout: Layout, options: ReadOptions) -> Edges:
     assert layout.ends is not None
     grid = grid.where(grid.lines >= layout.start)
     _check_edge_widths(grid, layout, options)
-    notes = []
     first, second = map(grid.column, layout.ends)
-    spare = first.is_null() & second.is_null()
-    if layout.header and any(headers.is_text(layout.header[j]) for j in layout.ends):
-        spare |= first.eq_missing(layout.header[layout.ends[0]]) & second.eq_missing(
-            layout.header[layout.ends[1]]
-        )
-    if spare.any():
-        notes.append(f"{were(int(spare.sum()), 'row')} dropped for having no ends or repeating the header.")
-        grid, first, second = grid.where(~spare.to_numpy()), first.filter(~spare), second.filter(~spare)
-    first, second, evened = _even_spelling(first, second)
+    spare, notes = _spare_rows(first, second, layout)
+    grid, first, second = grid.where(~spare.to_numpy()), first.filter(~spare), second.filter(~spare)
+    first, second, evened = even_numbers(first, second)
     labels, u, v = number_labels(first, second)
-    if len(broken := pl.Series(labels, dtype=pl.String).str.contains(r"[\x00-\x08\n]").arg_true()):
-        line = grid.lines[np.argmax((u == broken[0]) | (v == broken[0]))]
-        raise InputError(f"line {line} has a line end or control character in {quoted(labels[broken[0]])}")
+    if labels.str.contains("[^ -~]").any() and (alike := len(labels) - composed(labels).n_unique()):
+        labels, u, v = number_labels(composed(first), composed(second))
+        notes.append(
+            f"{were(alike, 'label')} merged with one that has the same accents or spaces in other bytes."
+        )
+    notes += check_labels(labels, lambda label: grid.lines[np.argmax((u == label) | (v == label))])
     weights = None if layout.weight is None else _weights(grid, layout, options)
-    return Edges(len(labels), u, v, labels, weights, notes=(*notes, *evened))
+    return Edges(len(labels), u, v, as_labels(labels), weights, notes=(*notes, *evened))
+
+
+def _spare_rows(first: pl.Series, second: pl.Series, layout: Layout) -> tuple[pl.Series, list[str]]:
+    """The rows that are neither an edge nor a vertex."""
+    reasons = {"having no ends": first.is_null() & second.is_null()}
+    if layout.header and layout.ends and any(headers.is_text(layout.header[j]) for j in layout.ends):
+        a, b = (layout.header[j] for j in layout.ends)
+        reasons["repeating the header"] = first.eq_missing(a) & second.eq_missing(b)
+    total = first[-1] or ""
+    if layout.width > 2 and second[-1] is None and headers.is_total(total):
+        reasons["holding totals"] = first.eq_missing(total) & second.is_null()
+    notes = [
+        f"{were(int(rows.sum()), 'row')} dropped for {why}." for why, rows in reasons.items() if rows.any()
+    ]
+    return reduce(or_, reasons.values()), notes
 
 
 def adjacency_lists(grid: Grid) -> Edges:
@@ -50,7 +63,7 @@ def adjacency_lists(grid: Grid) -> Edges:
     labels, cells, _ = number_labels(grid.cells, grid.cells.clear())
     owners = np.repeat(cells[grid.starts], grid.widths)
     keep = ~is_owner & (cells != ABSENT)
-    return Edges(len(labels), owners[keep], cells[keep], labels, ordered=True)
+    return Edges(len(labels), owners[keep], cells[keep], as_labels(labels), ordered=True)
 
 
 def _check_edge_widths(grid: Grid, layout: Layout, options: ReadOptions) -> None:
@@ -63,19 +76,10 @@ def _check_edge_widths(grid: Grid, layout: Layout, options: ReadOptions) -> None
         row = grid.row(int(odd.argmax()))
         raise InputError(
             f"line {row.line} has {count(len(row.cells), 'cell')} where {layout.width} are expected, in "
-            f"{quoted(' | '.join(row.cells))}: quote names that hold the separator, or give the {flag('separator')}"
+            f"{quoted(' | '.join(row.cells))}: quote names that hold the separator, "
+            f"or give the {flag('separator')}"
             + ("" if layout.header else f", {flag('columns', '1,2')} or {flag('layout', 'lists')}")
         )
-
-
-def _even_spelling(first: pl.Series, second: pl.Series) -> tuple[pl.Series, pl.Series, list[str]]:
-    """A frame's column of ids is saved as 7.0 once it has a gap, while the other column still says 7."""
-    for plain, pointed in ((first, second), (second, first)):
-        sample = pointed.drop_nulls().head(1).str.ends_with(".0").any()
-        if sample and pointed.str.contains(r"^\d+\.0$").all() and plain.str.contains(r"^\d+$").all():
-            note = "Ids such as 7.0 in one column were taken to be the ids such as 7 in the other."
-            return first.str.strip_suffix(".0"), second.str.strip_suffix(".0"), [note]
-    return first, second, []
 
 
 def _weights(grid: Grid, layout: Layout, options: ReadOptions) -> NDArray[np.float64]:
@@ -100,50 +104,28 @@ def _weights(grid: Grid, layout: Layout, options: ReadOptions) -> NDArray[np.flo
 
 
 def grid_matrix(grid: Grid, layout: Layout, options: ReadOptions) -> Data:
-    options.forbid(("columns", "weight"), "a matrix")
     grid = grid.where(grid.lines >= layout.start)
-    header = layout.header
-    width = layout.width if header else int(grid.filled_widths.max())
+    columns = layout.values
+    if not layout.header:  # The last columns may be empty in the first rows only.
+        columns += tuple(range(layout.width, min(grid.widths.min(), grid.filled_widths.max())))
+    width = max(layout.width, columns[-1] + 1)
     if (odd := (grid.widths < width) | (grid.filled_widths > width)).any():
-        usual = layout.width if header else int(np.bincount(grid.widths).argmax())
-        unusual = odd if header or (grid.widths == usual).all() else grid.widths != usual
-        row = grid.row(int(unusual.argmax()))
-        raise InputError(f"line {row.line} has {count(len(row.cells), 'cell')} where {usual} are expected")
+        row = grid.row(int(odd.argmax()))
+        raise InputError(f"line {row.line} has {count(len(row.cells), 'cell')} where {width} are expected")
     check_cells((len(grid), width))
-    left = 0
-    while left < width - 1 and not (header and header[left]) and grid.column(left).null_count() == len(grid):
-        left += 1  # A margin of empty columns.
-    corner = grid.column(left).fill_null("").to_list()
-    labelled = options.row_labels
-    if labelled is None:
-        labelled = has_row_labels(corner, header and header[left:])
-    columns = range(left + labelled, width)
 
     def place(i: int) -> str:
         return f"line {grid.lines[i // len(columns)]}, column {layout.name(columns[i % len(columns)])},"
 
-    if not columns:
-        raise InputError(f"it has labels and no numbers; see {flag('separator')} and {flag('row_labels')}")
     values = parse_numbers(grid.block(columns), options.decimal, place).reshape(len(grid), len(columns))
     if np.isinf(values).any():
         raise InputError(f"{place(int(np.isinf(values).argmax()))} is infinite; leave a missing cell empty")
-    labels = (_objects(corner) if labelled else None, _objects(header[columns.start :]) if header else None)
-    taken = [*["the first row"] * bool(header), *["the first column"] * labelled]
-    notes = [f"Labels were taken from {' and '.join(taken)}."] if taken else []
-    return annotate(from_dense(values, options, labels), *layout.notes, *notes)
-
-
-def has_row_labels(column: list[str], header: list[str] | None) -> bool:
-    """Whether a matrix's first column names the rows."""
-    if 2 * sum(map(headers.is_text, column)) > len(column):
-        return True
-    if header and (headers.is_index(header[0]) or set(column) == set(header[1:])):
-        return True
-    distinct = len(set(column)) == len(column) and all(map(headers.is_whole, column))
-    named = header and headers.is_heading(header[0]) and len(headers.key(header[0])) > 2
-    counting = len(column) > 4 and headers.is_run(column) and len(column) != len(header or column)
-    return bool(distinct and (named or counting))
-
-
-def _objects(labels: list[str]) -> NDArray[Any]:
-    return np.array(labels, object)
+    row_labels = (
+        None if layout.row_labels is None else as_labels(grid.column(layout.row_labels).fill_null(""))
+    )
+    column_labels = np.array(layout.header, object)[list(columns)] if layout.header else None
+    notes = layout.notes
+    if row_labels is not None and (void := (row_labels == "") & np.isnan(values).all(axis=1)).any():
+        values, row_labels = values[~void], row_labels[~void]
+        notes += (f"{were(int(void.sum()), 'row')} dropped for having no label and no number.",)
+    return annotate(from_dense(values, options, (row_labels, column_labels)), *notes)

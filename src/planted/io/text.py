@@ -11,9 +11,10 @@ from planted.io import headers
 from planted.io.dialect import BLANKS, Head, Row, read_head
 from planted.io.edges import Edges, to_network
 from planted.io.integers import read_integers
-from planted.io.layout import Layout, find_layout
+from planted.io.layout import Layout
 from planted.io.options import ReadOptions, flag
 from planted.io.source import Source
+from planted.io.top import find_layout, shape
 from planted.io.wording import some
 from planted.runtime import cores
 
@@ -80,7 +81,7 @@ def _check_blanks(head: Head, layout: Layout, options: ReadOptions) -> None:
         words = [cell for cell in cells[1:3] if headers.is_text(cell) and not cell.startswith("{")]
         if line >= layout.start and len(words) == 2:
             raise InputError(
-                f"line {line} has the words {some(cells)}, which could be names with spaces or extra columns: "
+                f"line {line} has the words {some(cells)}, which could be longer names or extra columns: "
                 f"separate the names by tabs or commas, or choose two as in {flag('columns', '1,2')}"
             )
 
@@ -97,8 +98,8 @@ def _check_first_row(edges: Edges, line: int) -> None:
         np.count_nonzero(edges.u == end[0]) + np.count_nonzero(edges.v == end[0])
         for end in (edges.u, edges.v)
     ]
-    shapes = {re.sub(r"\d+", "0", str(edges.labels[end[1]])) for end in (edges.u, edges.v)}
-    strange = uses == [1, 1] and edges.n < 2 * len(edges.u) and re.sub(r"\d+", "0", a) not in shapes
+    shapes = {shape(str(edges.labels[end[1]])) for end in (edges.u, edges.v)}
+    strange = uses == [1, 1] and edges.n < 2 * len(edges.u) and shape(a) not in shapes
     if strange or (counts and uses[1] == 1):
         raise InputError(
             f"line {line}, with {some([a, b])}, could be a header or an edge: "

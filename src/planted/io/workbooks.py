@@ -13,12 +13,12 @@ from planted.data import Data
 from planted.errors import InputError
 from planted.io.dialect import HEAD_ROWS
 from planted.io.grid import Grid
-from planted.io.layout import find_layout
 from planted.io.limits import check_cells
 from planted.io.options import ReadOptions, flag
 from planted.io.source import Source, damaged
 from planted.io.tables import grid_edges, grid_matrix
 from planted.io.text import listed_network
+from planted.io.top import find_layout
 from planted.io.wording import annotate, quoted, some
 
 
@@ -71,16 +71,17 @@ def _choose_sheet(book: Any, wanted: str | int | None) -> tuple[str, list[str]]:
 
 
 def _cells(book: Any, name: str) -> Grid:
-    def column_by_column(dtype: str) -> pl.Series:
-        frame = book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype).to_polars()
-        shape[:] = frame.shape
-        return pl.concat(frame.get_columns(), rechunk=True) if frame.width else pl.Series(dtype=pl.String)
-
-    shape = [0, 0]
-    text, number = column_by_column("string").str.strip_chars(), column_by_column("float").cast(pl.Float64)
+    sheets = (
+        book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind) for kind in ("string", "float")
+    )
+    frames = [sheet.to_polars() for sheet in sheets]
+    rows, width = frames[0].shape
+    if not rows * width:
+        return Grid.from_rows([])
+    text, number = (pl.concat(frame.get_columns(), rechunk=True) for frame in frames)
+    text = text.str.strip_chars()
     # As text, the library rounds a number to nine decimals. A label such as 007 equals its number.
     rounded = (text.cast(pl.Float64, strict=False) != number) & number.is_finite()
     cells = number.cast(pl.String).zip_with(rounded.fill_null(False), text).replace("", None)
-    rows, width = shape
     by_row = np.arange(rows * width).reshape(width, rows).T.ravel()
     return Grid(cells.gather(by_row), np.full(rows, width), np.arange(1, rows + 1)).without_empty_rows()

@@ -26,7 +26,7 @@ def read_xml(source: Source, options: ReadOptions) -> Data:
                 name = (key.get("attr.name") or key.get("title") or key.get("id") or "").lower()
                 for kind in {owner} & titles.keys() or titles.keys():
                     titles[kind][key.get("id")] = name
-                    defaults[kind] |= {name: child.text for child in key if _tag(child) == "default"}
+                    defaults[kind][name] = key.findtext("{*}default")
         elif tag in ("node", "edge"):
             values = {**defaults[tag], **_values(element, titles[tag]), **element.attrib}
             if tag == "node":

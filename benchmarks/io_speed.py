@@ -1,0 +1,73 @@
+"""From a file of 10 million edges to a triangle verdict, as whole processes, beside igraph.
+
+The graph has a million vertices and power-law degrees. Its lines are in random order, and some are
+repeats or self-loops. Both programs must report the same triangles.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+EDGES = 10_000_000
+
+# igraph's fastest reader, which takes ids as vertex numbers and keeps no labels. Its transitivity counts
+# the triangles without listing them.
+IGRAPH = """
+import sys, igraph
+graph = igraph.Graph.Read_Edgelist(sys.argv[1], directed=False)
+graph.simplify()
+wedges = sum(d * (d - 1) // 2 for d in graph.degree())
+print(round(graph.transitivity_undirected() * wedges / 3))
+"""
+
+
+def write_edges(path: Path, edges: int) -> None:
+    rng = np.random.default_rng(0)
+    n = edges // 10
+    ranks = (n * rng.random((2, edges)) ** 2).astype(np.int64)  # Degrees fall off with exponent 3.
+    u, v = rng.permutation(n)[ranks]
+    pl.DataFrame({"u": u, "v": v}).write_csv(path, separator=" ", include_header=False)
+
+
+def timed(command: list[str]) -> tuple[float, str]:
+    start = time.perf_counter()
+    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    return time.perf_counter() - start, output
+
+
+def rows() -> Iterator[tuple[str, str, float, float, float]]:
+    planted = str(Path(sys.executable).with_name("planted"))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "edges.txt"
+        write_edges(path, EDGES)
+        command = [planted, "detect", str(path), "--test", "triangles", "--null", "density", "--json"]
+        timed(command)  # Compiles the kernels, if they are not cached, and brings the file into memory.
+        ours, verdict = min(timed(command) for _ in range(2))
+        peer, count = min(timed([sys.executable, "-c", IGRAPH, str(path)]) for _ in range(2))
+    if json.loads(verdict)["input"]["triangles"] != int(count):
+        raise AssertionError("planted and igraph count different triangles")
+    yield "File of 10 million edges to triangle verdict, whole process", "igraph", ours, peer, 4
+
+
+def budgets() -> Iterator[tuple[str, float, float]]:
+    planted = str(Path(sys.executable).with_name("planted"))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "names.csv"
+        pairs = np.random.default_rng(0).integers(100, size=(500, 2))
+        path.write_text("source,target\n" + "".join(f"user {u},user {v}\n" for u, v in pairs))
+        seconds = min(timed([planted, "detect", str(path), "--seed", "0"])[0] for _ in range(3))
+    yield "Default run on a CSV file of 500 edges, whole process, warm", seconds, 2
+
+
+if __name__ == "__main__":
+    for work, peer, ours, theirs, target in rows():
+        print(f"{work}: {ours:.2f} s, {peer} {theirs:.2f} s, {theirs / ours:.1f}x (target {target}x)")
+    for work, seconds, budget in budgets():
+        print(f"{work}: {seconds:.2f} s (budget {budget} s)")
