@@ -6,11 +6,13 @@ import zipfile
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from planted import Graph, InputError, Table, read
 from planted.io import integers, text
+from planted.io.dialect import Dialect
+from planted.io.grid import Grid
 
 PAIRS = [("ann", "bo"), ("bo", "cy"), ("cy", "ann"), ("cy", "di")]
 NUMBERS = [("1", "2"), ("2", "30"), ("30", "1"), ("30", "4")]
@@ -240,3 +242,25 @@ def test_the_fast_reader_agrees_with_the_general_one(load, contents, pairs, sepa
 def test_an_odd_label_far_down_is_still_kept_apart(load):
     graph = load(lines("{} {}\n", [(i, i + 1) for i in range(500)]) + "007 7\n")
     assert (graph.n, graph.m) == (502, 501)
+
+
+def test_a_time_of_zero_is_an_edge_and_a_weight_of_zero_is_none(load):
+    rows = "".join(f"{i} {i + 1} {i}\n" for i in range(20))
+    assert load(rows).m == load(rows + "a 1 5\n").m - 1 == 20
+    assert load("from to weight\n" + rows).m == 19
+
+
+@settings(max_examples=300)
+@given(st.text('ab ,,\t""\n\n#{}\'\u00a0', max_size=24), st.sampled_from(", \t"), st.integers(0, 1))
+def test_splitting_in_bulk_agrees_with_splitting_line_by_line(content, separator, skip):
+    dialect = Dialect(separator, "#", skip)
+    try:
+        rows = list(dialect.rows(io.StringIO(content)))
+    except InputError:
+        with pytest.raises(InputError):
+            Grid.from_text(content, dialect)
+        return
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("planted.io.grid._PIECE", 5)
+        grid = Grid.from_text(content, dialect)
+    assert [grid.row(i) for i in range(len(grid))] == rows

@@ -1,6 +1,6 @@
 """The fast way through the commonest large file: an edge list whose labels are plain whole numbers.
 
-It gives up at anything else, such as `007`, a quotation mark or a weight of 0, and the general reader
+It gives up at anything else, such as `007`, a quotation mark or an edge to drop, and the general reader
 takes over. The two must agree wherever both apply.
 """
 
@@ -30,15 +30,15 @@ def read_integers(raw: bytes, separator: str, layout: Layout, jobs: int) -> Edge
         cuts.append(end.end() if end else len(raw))
     form = (ord(separator), layout.width, *layout.ends, -1 if layout.weight is None else layout.weight)
 
-    def parse(span: tuple[int, int]) -> tuple[NDArray[Any], int, bool] | None:
+    def parse(span: tuple[int, int]) -> tuple[NDArray[Any], int, bool, int] | None:
         piece = memoryview(raw)[slice(*span)]
         text = np.frombuffer(piece if piece[-1] in b"\r\n" else bytes(piece) + b"\n", np.uint8)
         ids = np.empty(len(text) + 2, np.int64)
-        count, weighted = _parse(text, ids, *form)
+        count, weighted, zeros = _parse(text, ids, *form)
         if count == _GAVE_UP:
             return None
         top = int(ids[:count].max(initial=0))
-        return ids[:count].astype(np.int32 if top < 2**31 else np.int64), top, weighted
+        return ids[:count].astype(np.int32 if top < 2**31 else np.int64), top, weighted, zeros
 
     parts = []
     for part in imap(parse, pairwise(cuts), jobs if len(cuts) > 2 else 1):
@@ -47,7 +47,9 @@ def read_integers(raw: bytes, separator: str, layout: Layout, jobs: int) -> Edge
         parts.append(part)
     if not parts:
         return None
-    pieces, tops, weighted = zip(*parts, strict=True)
+    pieces, tops, weighted, zeros = zip(*parts, strict=True)
+    if sum(zeros) and not layout.ignores_zeros(sum(zeros), sum(map(len, pieces)) // 2):
+        return None
     ids, u, v = _number(pieces, max(tops))
     whole = int(np.count_nonzero((u != ABSENT) & (v != ABSENT))) if any(weighted) else 0
     return Edges(len(ids), u, v, as_text(ids), notes=(weights_ignored(whole),) if whole else ())
@@ -99,15 +101,15 @@ def _parse(
     first: int,
     second: int,
     weight: int,
-) -> tuple[int, bool]:
-    """Write each line's two ids; return their number and whether a weight differs from 1.
+) -> tuple[int, bool, int]:
+    """Write each line's two ids; return their number, whether a weight is not 1, and how many are 0.
 
     `text` ends in a line end, which stops every inner loop. Positions are unsigned, to spare Numba's
     test for negative indices.
     """
     one, zero, ten = np.uint64(1), np.uint64(48), np.uint64(10)
     tab = 9 if mark == 32 else 32  # A tab is a blank only where blanks separate.
-    at, count, weighted = np.uint64(0), 0, False
+    at, count, weighted, zeros = np.uint64(0), 0, False, 0
     while at < np.uint64(len(text)):
         if text[at] == 10 or text[at] == 13:
             at += one
@@ -124,7 +126,7 @@ def _parse(
                     at += one
                 if at > start:
                     if at - start > 19 or np.int64(value) < 0 or (text[start] == 48 and at - start > one):
-                        return _GAVE_UP, False
+                        return _GAVE_UP, False, 0
                     if column == first:
                         a = int(np.int64(value))
                     else:
@@ -134,17 +136,18 @@ def _parse(
                 while text[at] > 32 and text[at] != mark:
                     byte = text[at]
                     if byte == 34 or byte == 35 or byte > 126:
-                        return _GAVE_UP, False
+                        return _GAVE_UP, False, 0
                     if column == weight:
                         if not (48 <= byte <= 57 or byte == 46):
-                            return _GAVE_UP, False
+                            return _GAVE_UP, False, 0
                         points += byte == 46
                         digits += byte > 48
                         leading += points == 0 and byte != 46
                     at += one
                 if column == weight and at > start:
-                    if digits == 0 or points > 1:
-                        return _GAVE_UP, False
+                    if points > 1 or points == at - start:
+                        return _GAVE_UP, False, 0
+                    zeros += digits == 0
                     heavy = not (digits == 1 and leading == 1 and text[start] == 49)
             column += 1
             stop = at
@@ -155,10 +158,10 @@ def _parse(
             if text[at] == mark:
                 at += one
             elif mark != 32 or at == stop:
-                return _GAVE_UP, False
+                return _GAVE_UP, False, 0
         if (a == ABSENT and b == ABSENT) or (column != width and column != 1):
-            return _GAVE_UP, False
+            return _GAVE_UP, False, 0
         ids[count], ids[count + 1] = a, b
         count += 2
         weighted |= heavy and min(a, b) != ABSENT
-    return count, weighted
+    return count, weighted, zeros

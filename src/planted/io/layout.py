@@ -31,9 +31,14 @@ class Layout:
     notes: tuple[str, ...] = ()
     ends: tuple[int, int] | None = None
     weight: int | None = None
+    weight_is_guess: bool = False
     unsure: bool = False
     values: tuple[int, ...] = ()
     row_labels: int | None = None
+
+    def ignores_zeros(self, zeros: int, rows: int) -> bool:
+        """Whether a weight of 0 still makes an edge: an unnamed column may hold times, from 0."""
+        return self.weight_is_guess and 10 * zeros <= rows
 
     def name(self, column: int) -> str:
         return quoted(self.header[column]) if self.header and self.header[column] else str(column + 1)
@@ -178,7 +183,8 @@ def _as_edges(
         notes.append(note + (f"; {flag('columns')} chooses others." if ignored and not named else "."))
     weighted = weight is not None and is_number(columns[weight][0])
     unsure = layout.header is None and options.header is None and not weighted
-    return replace(layout, ends=ends, weight=weight, unsure=unsure, notes=tuple(notes))
+    guess = options.weight is None and (layout.header is None or is_run(layout.header))
+    return replace(layout, ends=ends, weight=weight, weight_is_guess=guess, unsure=unsure, notes=tuple(notes))
 
 
 def _candidates(layout: Layout, columns: list[Column]) -> list[int]:

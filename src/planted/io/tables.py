@@ -92,12 +92,11 @@ def _weights(grid: Grid, layout: Layout, options: ReadOptions) -> NDArray[np.flo
         cells, options.decimal, lambda i: f"line {grid.lines[i]}, column {name},", strict=strict
     )
     zeros = int(np.count_nonzero(weights == 0))
-    if zeros and not (strict or layout.header or options.weight is not None):
-        # Nothing says that this column holds weights, and times start at 0 too.
-        if 10 * zeros > len(weights):
+    if zeros and layout.weight_is_guess and not strict:
+        if not layout.ignores_zeros(zeros, len(weights)):
             raise InputError(
                 f"column {name} is 0 in {count(zeros, 'row')}, which may or may not be edges: "
-                f"{flag('weight', int(name))} drops them, and {flag('columns', '1,2')} keeps them"
+                f"{flag('weight', layout.weight + 1)} drops them, and {flag('columns', '1,2')} keeps them"
             )
         weights[weights == 0] = np.finfo(float).tiny
     return weights
