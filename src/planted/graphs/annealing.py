@@ -23,19 +23,13 @@ def anneal(
     itself. `hint` gives the first log odds, and `prior` is added to those of every round.
     """
     base = math.log(share / (1 - share)) + prior
-    field, jump = hint, motif.jump(residual)
-    before = slope = np.zeros(residual.n)
+    field, before, slope = hint, np.zeros(residual.n), np.zeros(residual.n)
     for mu in np.geomspace(0.7, 3.0, rounds):
         weights = _without_negligible(1 / (1 + np.exp(-np.clip(base + field, -30, 30))))
-        echo = (
-            (motif.order - 1)
-            * before
-            * motif.covariance(residual, slope * weights * (1 - weights), before * weights)
-        )
-        sums = motif.sums(residual, weights) - echo
-        typical = (weights**3).sum() / (weights @ weights)
-        z = surprise(sums, motif.variance(residual, weights), jump * typical ** (motif.order - 1))
-        before, field, slope = weights, mu * z - mu * mu / 2, mu * np.abs(z) / (np.abs(sums) + 1e-30)
+        tally = motif.tally(residual, weights)
+        sums = tally.sums - before * motif.echo(residual, slope * weights * (1 - weights), before * weights)
+        z, shift = surprise(sums, tally.given, tally.jump), mu * np.sqrt(tally.given / tally.variance)
+        before, field, slope = weights, shift * (z - shift / 2), shift * np.abs(z) / (np.abs(sums) + 1e-30)
     return prior + field
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from planted.graphs.motifs import Motif
+from planted.graphs.motifs import Motif, pair_crowding
 from planted.graphs.residual import Floats, Residual, Vector, surprise
 from planted.runtime import summing_kernel
 
@@ -32,15 +32,17 @@ def peel(residual: Residual, motif: Motif, ranking: Vector, sizes: list[int], ex
     for size in [size for size in sizes if size > ONE_BY_ONE]:
         keep = _top(ranking, size)
         vertices, residual = vertices[keep], residual.restrict(keep)
-        count, score, ranking = motif.total(residual)
+        count, score, tally = motif.total(residual)
+        ranking = tally.evidence
         found.append(Candidate(vertices, count, score))
     small = [size for size in sizes if size <= ONE_BY_ONE]
     if small:
         keep = _top(ranking, min(ONE_BY_ONE, residual.n))
         vertices, residual = vertices[keep], residual.restrict(keep)
         counts, scores = np.zeros((2, residual.n + 1))
-        matrices, sums = np.array(residual.matrices()), np.zeros((2, residual.n))
-        _peel_singly(matrices, motif.order, motif.jump(residual).copy(), sums, vertices, counts, scores)
+        matrices, sums = np.array(residual.matrices()), np.zeros((6, residual.n))
+        sums[_LEAN], sums[_JUMP] = residual.lean, motif.jump(residual)
+        _peel_singly(matrices, motif.order, sums, vertices, counts, scores)
         for above, size in zip([residual.n + 1, *small], small, strict=False):
             best = size if exact else size + int(scores[size:above].argmax())
             found.append(Candidate(vertices[:best], float(counts[best]), float(scores[best])))
@@ -53,64 +55,58 @@ def _top(ranking: Vector, size: int) -> NDArray[np.intp]:
     return np.flatnonzero(chosen)
 
 
+_EDGES, _EDGE_VARIANCE, _TRIANGLES, _TRIANGLE_VARIANCE, _LEAN, _JUMP = range(6)
+
+
 @summing_kernel
-def _tally(matrices: Floats, order: int, last: int, sign: float, sums: Vector) -> None:
+def _update(matrices: Floats, order: int, last: int, sign: float, sums: Vector) -> None:
     """Add to the sums (or take from them) the motifs that vertex `last` makes with those before it."""
     for layer in range(2):
-        total = 0.0
+        edges = triangles = 0.0
         for i in range(last):
-            share = matrices[layer, last, i]
+            edge, paths = matrices[layer, last, i], np.float32(0)
             if order == 3:
-                paths = np.float32(0)
                 for j in range(last):
                     paths += matrices[layer, i, j] * matrices[layer, last, j]
-                share *= paths
-            sums[layer, i] += sign * share
-            total += share
-        sums[layer, last] = total / (order - 1)
+            sums[_EDGES + layer, i] += sign * edge
+            sums[_TRIANGLES + layer, i] += sign * edge * paths
+            edges, triangles = edges + edge, triangles + edge * paths
+        sums[_EDGES + layer, last], sums[_TRIANGLES + layer, last] = edges, triangles / 2
 
 
 @summing_kernel
 def _peel_singly(
-    matrices: Floats,
-    order: int,
-    jump: Vector,
-    sums: Vector,
-    vertices: NDArray[Any],
-    counts: Vector,
-    scores: Vector,
+    matrices: Floats, order: int, sums: Vector, vertices: NDArray[Any], counts: Vector, scores: Vector
 ) -> None:
     """Reorder `vertices` so that each prefix is what peeling leaves, and record its count and surprise.
 
     `matrices` holds B and its variances; the same sums over the second give the variances of the first's.
     """
     for last in range(len(vertices)):
-        _tally(matrices, order, last, 1.0, sums)
+        _update(matrices, order, last, 1.0, sums)
     for size in range(len(vertices), order - 1, -1):
         count = variance = step = 0.0
         worst, least = 0, np.inf
         for i in range(size):
-            spread = max(sums[1, i], 1e-9)
-            count, variance, step = count + sums[0, i], variance + spread, step + spread * jump[i]
+            excess, spread, lean = sums[_EDGES, i], max(sums[_EDGE_VARIANCE, i], 1e-9), sums[_LEAN, i]
+            if order == 3:
+                crowding = pair_crowding(max(1 + lean * excess / spread, 0.0), lean * lean / spread)
+                excess, spread = sums[_TRIANGLES, i], max(sums[_TRIANGLE_VARIANCE, i], 1e-12) * crowding
+            count, variance, step = count + excess, variance + spread, step + spread * sums[_JUMP, i]
             # A cheap stand-in for `surprise`, which only has to order the vertices.
-            evidence = sums[0, i] * abs(sums[0, i]) / (spread + jump[i] * max(sums[0, i], 0.0) / 3)
+            evidence = excess * abs(excess) / (spread + sums[_JUMP, i] * max(excess, 0.0) / 3)
             if evidence < least:
                 worst, least = i, evidence
         counts[size] = count / order
         scores[size] = surprise(count / order, variance / order, step / variance)
         last = size - 1
         vertices[worst], vertices[last] = vertices[last], vertices[worst]
-        jump[worst] = jump[last]
+        for row in range(len(sums)):
+            sums[row, worst] = sums[row, last]
         for layer in range(2):
-            sums[layer, worst] = sums[layer, last]
+            matrix = matrices[layer]
             for j in range(size):
-                matrices[layer, worst, j], matrices[layer, last, j] = (
-                    matrices[layer, last, j],
-                    matrices[layer, worst, j],
-                )
+                matrix[worst, j], matrix[last, j] = matrix[last, j], matrix[worst, j]
             for j in range(size):
-                matrices[layer, j, worst], matrices[layer, j, last] = (
-                    matrices[layer, j, last],
-                    matrices[layer, j, worst],
-                )
-        _tally(matrices, order, last, -1.0, sums)
+                matrix[j, worst], matrix[j, last] = matrix[j, last], matrix[j, worst]
+        _update(matrices, order, last, -1.0, sums)

@@ -50,7 +50,7 @@ class Centring:
     """A null's pair means P and variances P(1-P) in low-rank form, shared by all of its draws.
 
     `lean` is, for each class, the mean of 1 - 2P over its pairs: 1 where edges are rare events with a
-    Poisson tail, near 0 where their sums are Gaussian.
+    Poisson tail, near 0 where their sums are Gaussian, and below 0 where most pairs are joined.
     """
 
     probabilities: PairProbabilities
@@ -64,7 +64,12 @@ class Centring:
         variance = table * (1 - table)
         lean = (variance * (1 - 2 * table)) @ sizes / np.maximum(variance @ sizes, _TINY)
         mean = LowRank.of(table, sizes, 0.004, most)
-        return cls(probabilities, mean, LowRank.of(variance, sizes, 0.02, most), np.clip(lean, 0.02, 1))
+        return cls(probabilities, mean, LowRank.of(variance, sizes, 0.02, most), lean)
+
+    @cached_property
+    def is_symmetric(self) -> bool:
+        """Whether every P is near 1/2, so that B^2 hardly varies."""
+        return bool(np.abs(self.lean).max() < 0.2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,10 +111,14 @@ class Residual:
             joined = sums_bits.multiply(self.graph.bits, w[None])[0, : self.n]
         else:
             joined = sums_lists.multiply(self.graph, w[:, None])[:, 0]
+        return np.asarray(joined - self.expected_edges(weights))
+
+    def expected_edges(self, weights: Vector) -> Vector:
+        """At each vertex i, the sum over j of w_j P_ij."""
         mean = self.centring.mean
         through = mean.factors @ (mean.signs * (self._by_class(weights) @ mean.factors))
         own = mean.factors**2 @ mean.signs
-        return np.asarray(joined - through[self.classes] + own[self.classes] * weights)
+        return np.asarray(through[self.classes] - own[self.classes] * weights)
 
     def triangles(self, weights: Vector) -> Vector:
         """At each vertex i, the sum over pairs {j, k} of w_j w_k B_ij B_jk B_ki."""

@@ -15,15 +15,16 @@ from planted.graphs.residual import Centring, Residual, Vector
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """The signed-triangle total, then a candidate at each of `sizes` for each of `motifs`.
+    """The signed-triangle total (if `with_total`), then a candidate at each of `sizes` for each of `motifs`.
 
     Its settings come from the null's probabilities and never from the graph, so that the observed graph and
-    the draws are searched alike. `cost` is about the milliseconds that one search takes: a figure computed
+    the draws are searched alike. `cost` is about the milliseconds that one draw and its search take: a figure computed
     from sizes, not measured, so that one seed gives one answer.
     """
 
     centring: Centring
     motifs: tuple[Motif, ...]
+    with_total: bool
     sizes: list[int]
     size: int | None
     rounds: int
@@ -31,7 +32,9 @@ class Search:
     cost: float
 
     @classmethod
-    def against(cls, null: Null, motifs: tuple[Motif, ...], size: int | None = None) -> Self:
+    def against(
+        cls, null: Null, motifs: tuple[Motif, ...], size: int | None = None, *, with_total: bool = True
+    ) -> Self:
         """Plan the search for groups of a known `size`, or of any."""
         probabilities = null.probabilities
         n = len(probabilities.classes)
@@ -41,7 +44,8 @@ class Search:
         rank = len(centring.mean.signs)
         one_pass = min(n**3 / 1.5e9 + n**2 * rank / 3e7, n * mean * (1.2e-5 + 1e-7 * mean + 1e-6 * rank))
         # Message passing needs sums of many terms. With few neighbours, peeling alone does as well.
-        rounds = 0 if mean < 24 or n <= ONE_BY_ONE else int(min(28, n / 20, 28 * (1.5 / one_pass) ** 0.35))
+        most = 0 if mean < 24 or n <= ONE_BY_ONE else 28 if centring.is_symmetric else 14
+        rounds = int(min(most, n / 20, most * (1.5 / max(one_pass, 0.1)) ** 0.35))
         start = int(0.45 * n) if rounds else n - 1
         sizes = _sizes(start, 0.83 if one_pass < 8 else 0.65, size) if motifs else []
 
@@ -49,43 +53,45 @@ class Search:
         chance = max(mean * (1 - mean / n), 1e-9)
         prior = 0.7 * (degrees - mean) / chance**0.5 * (degrees.var() < 2 * chance)
         cost = one_pass * (2 + (4 + rounds / 2) * bool(motifs)) + (1.5 + rounds / 5) * bool(motifs)
-        return cls(centring, motifs, sizes, size, rounds, prior, cost)
+        cost += min(n * mean * 4e-5, n * n * 2e-6)  # The draw itself.
+        return cls(centring, motifs, with_total, sizes, size, rounds, prior, cost)
+
+    def again(self, null: Null) -> Self:
+        """The same search, planned for another null."""
+        return self.against(null, self.motifs, self.size, with_total=self.with_total)
 
     def candidates(self, graph: Graph) -> list[Candidate]:
         """The whole graph, then for each motif the best set found at each size."""
         residual = Residual.of(graph, self.centring)
-        count, score, evidence = TRIANGLES.total(residual)
-        found = [Candidate(np.arange(graph.n), count, score)]
-        zero = np.zeros(graph.n)
+        count, score, tally = TRIANGLES.total(residual)
+        evidence = tally.evidence
+        found = [Candidate(np.arange(graph.n), count, score)] * self.with_total
         for motif in self.motifs:
-            if motif is EDGES:
-                ranking = anneal(
-                    residual,
-                    EDGES,
-                    6 + self.rounds // 4,
-                    0.05,
-                    np.minimum(evidence, 6) / 2,
-                    self.degree_prior,
-                )
-            else:
-                ranking = (
-                    anneal(residual, motif, self.rounds, 0.2, 0.7 * evidence - 0.25, zero)
-                    if self.rounds
-                    else evidence
-                )
+            ranking = evidence
+            if motif is EDGES or self.rounds:
+                ranking = self._annealed(residual, motif, evidence)
+                # Message passing is made for many weak signs, and can lose a few strong ones.
+                strong = np.argpartition(-evidence, graph.n // 40)[: graph.n // 40]
+                ranking[strong[evidence[strong] > 2.5]] = np.inf
             sets = peel(residual, motif, ranking, self.sizes, exact=self.size is not None)
             found += sets if self.size is None else sets[-1:]
         return found
 
+    def _annealed(self, residual: Residual, motif: Motif, evidence: Vector) -> Vector:
+        if motif is EDGES:
+            hint = np.minimum(evidence, 6) / 2
+            return anneal(residual, motif, 6 + self.rounds // 5, 0.05, hint, self.degree_prior)
+        return anneal(residual, motif, self.rounds, 0.2, 0.7 * evidence - 0.25, np.zeros(residual.n))
+
     def scores(self, candidates: list[Candidate]) -> Vector:
         """The raw count for the whole graph and for a known size, and otherwise the surprise."""
-        raw = len(candidates) if self.size else 1
+        raw = len(candidates) if self.size else int(self.with_total)
         return np.array([c.count for c in candidates[:raw]] + [c.score for c in candidates[raw:]])
 
     def positions(self, motif: Motif) -> slice:
         """Where this motif's candidates are in the list."""
         each = 1 if self.size else len(self.sizes)
-        first = 1 + each * self.motifs.index(motif)
+        first = self.with_total + each * self.motifs.index(motif)
         return slice(first, first + each)
 
 

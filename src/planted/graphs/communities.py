@@ -1,0 +1,125 @@
+"""Fitted communities, by Louvain's moves at the resolution that the planted-partition likelihood prefers."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planted.data import Graph
+from planted.data.graph import Offsets, Vertices
+from planted.runtime import kernel
+
+Blocks = NDArray[np.intp]
+
+MOST = 40
+"""Fitted blocks are the largest communities, up to this many, and one more block for all that is left."""
+
+
+def fit_communities(graph: Graph, rng: np.random.Generator) -> Blocks:
+    """A community number for each vertex, largest community first.
+
+    Plain modularity merges small communities. Its resolution is therefore raised to the value at which it is
+    the likelihood of the partition just found (Newman, 2016), for as long as `MOST` communities still hold
+    nine tenths of the edge ends.
+    """
+    communities, resolution = _louvain(graph, 1.0, rng), 1.0
+    for _ in range(2 if graph.m < 2e6 else 0):
+        inside, expected = (part.sum() for part in inside_edges(graph, communities))
+        if not expected < inside < graph.m:
+            break
+        within, between = inside / expected, (graph.m - inside) / (graph.m - expected)
+        better = (within - between) / math.log(within / between)
+        if better < 1.15 * resolution:
+            break
+        finer = _louvain(graph, better, rng)
+        if graph.degrees[finer < MOST].sum() < 1.8 * graph.m:
+            break
+        communities, resolution = finer, better
+    return communities
+
+
+def as_blocks(communities: Blocks) -> Blocks:
+    return np.minimum(communities, MOST)
+
+
+def inside_edges(graph: Graph, communities: Blocks) -> tuple[NDArray[Any], NDArray[Any]]:
+    """For each community, the edges inside it, and about how many its degrees alone would put there."""
+    u, v = (communities[ends] for ends in graph.pairs)
+    ends, squares = (np.bincount(communities, graph.degrees**power) for power in (1, 2))
+    return np.bincount(u[u == v], minlength=len(ends)), (ends**2 - squares) / (4 * max(graph.m, 1))
+
+
+def _louvain(graph: Graph, resolution: float, rng: np.random.Generator) -> Blocks:
+    """Move vertices, then whole communities while that merges any, then vertices once more."""
+    alone = np.arange(graph.n)
+
+    def move(units: Blocks, start: Blocks) -> Blocks:
+        count = int(units.max()) + 1
+        members = np.argsort(units, kind="stable")
+        bounds = np.searchsorted(units[members], np.arange(count + 1))
+        moved, totals = start.copy(), np.bincount(start, graph.degrees, graph.n)
+        scratch = np.zeros((2, graph.n + 1), np.int64)
+        _move(
+            *graph.csr,
+            members,
+            bounds,
+            rng.permutation(count),
+            moved,
+            totals,
+            resolution / max(2 * graph.m, 1),
+            scratch,
+        )
+        rank = np.argsort(np.argsort(-np.bincount(moved, graph.degrees + 1e-9), kind="stable"))
+        return np.asarray(rank[moved])
+
+    communities, count = move(alone, alone), graph.n
+    while communities.max() + 1 < count:
+        count = communities.max() + 1
+        communities = move(communities, communities)
+    return move(alone, communities)
+
+
+@kernel
+def _move(
+    offsets: Offsets,
+    indices: Vertices,
+    members: Blocks,
+    bounds: Blocks,
+    order: Blocks,
+    community: Blocks,
+    totals: NDArray[np.float64],
+    price: float,
+    scratch: NDArray[np.int64],
+) -> None:
+    """Move each unit (`members[bounds[u]:bounds[u + 1]]`) to the community that gains most, until few move."""
+    links, touched = scratch[0], scratch[1]
+    for _ in range(10):
+        moves = 0
+        for unit in order:
+            home, ends, count = community[members[bounds[unit]]], 0, 0
+            for at in range(bounds[unit], bounds[unit + 1]):
+                community[members[at]] = len(
+                    community
+                )  # Aside, so that the unit's own edges count for nobody.
+            for at in range(bounds[unit], bounds[unit + 1]):
+                i = members[at]
+                ends += offsets[i + 1] - offsets[i]
+                for edge in range(np.uint64(offsets[i]), np.uint64(offsets[i + 1])):
+                    other = np.uint64(community[np.uint32(indices[edge])])
+                    touched[np.uint64(count)] = other
+                    count += links[other] == 0
+                    links[other] += 1
+            totals[home] -= ends
+            best, most = home, links[home] - price * ends * totals[home] + 1e-9
+            for at in range(count):
+                rival = touched[at]
+                if rival < len(community) and links[rival] - price * ends * totals[rival] > most:
+                    best, most = rival, links[rival] - price * ends * totals[rival]
+                links[rival] = 0
+            totals[best] += ends
+            moves += best != home
+            for at in range(bounds[unit], bounds[unit + 1]):
+                community[members[at]] = best
+        if moves <= len(order) // 100:
+            return

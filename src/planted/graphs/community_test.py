@@ -1,0 +1,41 @@
+"""P-values for fitted communities: the same fit is run on the null's draws, which also yield communities."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from planted.data import Graph
+from planted.engine import Run, calibrate
+from planted.graphs.communities import Blocks, fit_communities, inside_edges
+from planted.graphs.judging import affordable_draws
+from planted.graphs.nulls import Null
+from planted.graphs.residual import surprise
+
+
+def significant_communities(
+    communities: Blocks, null: Null, run: Run, cost: float
+) -> list[tuple[int, float]]:
+    """The communities that beat the best of the null draws' own, with their p-values, strongest first."""
+    rates, evidence = _rates(null.observed, communities)
+    draws = affordable_draws(cost, follow_up=True)
+    calibration = calibrate(rates.max(), partial(_best_of_a_draw, null), run, "communities", affordable=draws)
+    z = (rates - calibration.centre) / calibration.spread
+    pvalues = ((int(c), calibration.pvalue_of(float(z[c]))) for c in np.argsort(-evidence) if z[c] > 0)
+    return [(number, pvalue) for number, pvalue in pvalues if pvalue <= run.alpha]
+
+
+def _rates(graph: Graph, communities: Blocks) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Each community's log likelihood ratio for its edges, as a multiple of the cost of naming it, and itself."""
+    inside, expected = inside_edges(graph, communities)
+    sizes, n = np.bincount(communities), graph.n
+    evidence = surprise(np.maximum(inside - expected, 0), np.maximum(expected, 1e-12), 1.0) ** 2 / 2
+    cost = special.gammaln(n + 1) - special.gammaln(sizes + 1) - special.gammaln(n - sizes + 1)
+    return np.where(sizes >= 3, evidence / (cost + np.log(n)), 0), evidence
+
+
+def _best_of_a_draw(null: Null, rng: np.random.Generator) -> float:
+    graph = null.draw(rng)
+    return float(_rates(graph, fit_communities(graph, rng))[0].max())

@@ -1,0 +1,146 @@
+"""From a candidate of the search to the members of one group, with their number inferred.
+
+None of this changes a verdict: it starts from sets that are already significant.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from planted.graphs.motifs import EDGES, TRIANGLES, Motif, Tally
+from planted.graphs.residual import Residual, Vector, surprise
+
+Vertices = NDArray[np.intp]
+
+_STEP = 0.8
+
+
+def indicator(n: int, vertices: NDArray[Any]) -> Vector:
+    weights = np.zeros(n)
+    weights[vertices] = 1
+    return weights
+
+
+def log_choose(n: int, k: int) -> float:
+    """What it costs, in nats, to name k of n vertices."""
+    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
+
+
+def membership(residual: Residual, motif: Motif, start: Vertices, allowed: Any = 1.0) -> Vector:
+    """Each vertex's chance of being a member, by expectation-maximisation from the set `start`.
+
+    The group's size and strength are re-estimated at every step. Only `allowed` vertices may belong.
+    """
+    chances, before, slope = indicator(residual.n, start), np.zeros(residual.n), np.zeros(residual.n)
+    # Members are first allowed to differ widely, or a start on one side of a sphere would stay there.
+    for leeway in np.geomspace(0.3, 0.004, 20 if residual.graph.m < 2e6 else 8):
+        prior = special.logit(min(chances.mean(), 1 - 0.5 / residual.n))
+        if motif is EDGES:
+            new = allowed * special.expit(prior + _edge_log_ratio(residual, chances))
+        else:
+            tally = motif.tally(residual, chances)
+            sums = tally.sums - before * motif.echo(residual, slope, before * chances)
+            log_ratio = _triangle_log_ratio(tally._replace(sums=sums), chances, leeway)
+            step = np.sqrt(tally.given) / 2
+            new, up, down = (allowed * special.expit(prior + log_ratio(sums + by)) for by in (0, step, -step))
+            before, slope = chances, _STEP * np.maximum(up - down, 0) / (2 * step)
+        new[new < 0.02] = 0
+        if new.sum() < 3:
+            break
+        chances = np.where(new > 0, _STEP * new + (1 - _STEP) * chances, 0)
+    return chances
+
+
+def _triangle_log_ratio(tally: Tally, weights: Vector, leeway: float) -> Callable[[Vector], Vector]:
+    """The log likelihood ratio of member to outsider, as a function of each vertex's sum.
+
+    A member's sum is about a fixed multiple of its null variance, with a Student spread fitted here. An
+    outsider's is a quadratic form in its edges, whose upper tail the group's eigenvalues make exponential.
+    """
+    given, jump = tally.given, tally.jump
+    mean = max(weights @ tally.sums / (weights @ given), 1e-12) * given
+    plain = given + jump * mean
+    extra = weights @ ((tally.sums - mean) ** 2 / plain - 1) / (weights @ (mean**2 / plain))
+    spread = plain + max(extra, leeway) * mean**2
+    tail = 2 * mean / weights.sum() + jump / 4
+
+    def log_ratio(sums: Vector) -> Vector:
+        u = np.maximum(sums, 0) * tail / given
+        outsider = -given / tail**2 * (u - np.log1p(u)) - np.log1p(u)
+        short, negative = np.minimum(sums - mean, 0), np.minimum(sums, 0)
+        member = -8.5 * np.log1p((short**2 - negative**2) / (16 * spread)) - np.log(spread / given) / 2
+        return np.asarray(member - outsider)
+
+    return log_ratio
+
+
+def _edge_log_ratio(residual: Residual, weights: Vector) -> Vector:
+    # Binomial, with the odds of a member's pairs raised by one factor.
+    others = np.maximum(weights.sum() - weights, 1e-9)
+    expected = np.clip(residual.expected_edges(weights) / others, 1e-12, 1 - 1e-6)
+    joined = residual.edges(weights) + expected * others
+    pairs = weights @ others
+    lift = special.logit(np.clip(weights @ joined / pairs, 1e-12, 0.98)) - special.logit(
+        weights @ (expected * others) / pairs
+    )
+    lift = min(max(lift, 1e-6), 30)
+    return np.asarray(joined * lift - others * np.log1p(expected * math.expm1(lift)))
+
+
+def one_part(residual: Residual, vertices: Vertices) -> Vertices:
+    """The strongest part of a set that is connected and does not fall into groups with no ties between them."""
+    vertices = strongest_component(residual, vertices)
+    while len(vertices) >= 8 and (part := _separable_part(residual.restrict(vertices))) is not None:
+        vertices = strongest_component(residual, vertices[part])
+    return vertices
+
+
+def strongest_component(residual: Residual, vertices: Vertices) -> Vertices:
+    """The connected component, among `vertices`, that has the most edges."""
+    from scipy.sparse.csgraph import connected_components
+
+    inside = residual.graph.subgraph(vertices)
+    if len(vertices) == 0 or 2 * inside.degrees.min() >= len(vertices):
+        return vertices
+    component = connected_components(inside.to_scipy(), directed=False)[1]
+    return np.asarray(vertices[component == np.bincount(component, inside.degrees).argmax()])
+
+
+def _separable_part(inside: Residual) -> NDArray[np.bool_] | None:
+    """The stronger side of a cut that signed triangles cross no more than by chance, if one is found."""
+    n = inside.n
+    total, _, whole = TRIANGLES.total(inside)
+    # The vertices that share most signed triangles with the strongest vertex are in its group.
+    ties = inside.edges(indicator(n, whole.evidence.argmax()))
+    ties *= inside.edges(ties)
+    side = (
+        ties >= np.sort(ties[ties > 0])[-max(np.count_nonzero(ties > 0) // 3, 1)]
+        if (ties > 0).any()
+        else ties > 0
+    )
+    side[whole.evidence.argmax()] = True
+    for _ in range(12):
+        if min(side.sum(), (~side).sum()) < 3:
+            return None
+        near, far = (TRIANGLES.tally(inside, part.astype(float)) for part in (side, ~side))
+        pull = near.sums / near.variance**0.75 - far.sums / far.variance**0.75
+        if np.array_equal(pull > 0, side):
+            break
+        side = pull > 0
+    else:
+        if min(side.sum(), (~side).sum()) < 3:
+            return None
+    (one, _, first), (other, _, second) = (
+        TRIANGLES.total(inside.restrict(np.flatnonzero(p))) for p in (side, ~side)
+    )
+    across = total - one - other
+    variance = max(whole.variance.sum() - first.variance.sum() - second.variance.sum(), 1e-9) / 3
+    # A search keeps the vertices whose noise is favourable, which is worth about a deviation each.
+    by_chance = surprise(across, variance, whole.jump.mean()) < 3 + 0.35 * math.sqrt(n)
+    if by_chance and across < 0.25 * total and min(one, other) > 0.03 * total:
+        return np.asarray(side if one >= other else ~side)
+    return None

@@ -1,0 +1,175 @@
+"""Is a group's inside a sphere's, and of what dimension?
+
+The members are compared with simulated spheres that give every pair its own probability. The dimension is
+the one whose spheres have the group's signed triangles. The group is geometric only if those spheres also
+have its signed four- and five-cycles, and if blocks do not explain its triangles away.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from planted.data import Graph
+from planted.graphs.communities import as_blocks, fit_communities
+from planted.graphs.residual import Residual, Vector
+from planted.models.pairs import PairProbabilities
+from planted.models.sphere import sphere_points, thresholds_for
+from planted.theory.sphere import signed_triangle_moment
+
+_SAMPLE = 500
+"""Larger groups are judged on a random sample of this many members, or of four times as many if sparse."""
+
+_FLAT = 10**12
+
+
+@dataclass(frozen=True)
+class Sphere:
+    dimension: int
+    interval: tuple[int, int]
+
+
+def fit_sphere(
+    residual: Residual, members: NDArray[Any], doubt: float, rng: np.random.Generator
+) -> Sphere | None:
+    """The group's dimension with a 95% interval, or None if it is not geometric.
+
+    `doubt` is the share of the members that may be wrong, which widens the interval.
+    """
+    inside = residual.graph.subgraph(members)
+    size = int(np.clip(12 / max(inside.density, 1e-9), _SAMPLE, 4 * _SAMPLE))
+    if len(members) > size:
+        members = np.sort(rng.choice(members, size, replace=False))
+        inside = residual.graph.subgraph(members)
+    if inside.n < 12 or min(inside.density, 1 - inside.density) * inside.n < 3:
+        return None
+    spheres = _Spheres(inside, residual.centring.probabilities.among(members), rng)
+    draws = int(np.clip(3e8 / inside.n**3, 8, 80))
+    observed = spheres.cycles(inside.to_numpy())
+    flat = spheres.simulate(_FLAT, draws // 2)
+    excess = observed[0] - flat[:, 0].mean()
+    if excess < 6 * spheres.noise:
+        return None
+
+    # The exact moment of a uniform sphere gives the curve, and simulation its height for these probabilities.
+    scale = float(inside.n * (inside.n - 1) * (inside.n - 2))
+    for count in (3, draws // 2):
+        guess = round(_invert(excess / scale, inside.density))
+        scale = (spheres.simulate(guess, count)[:, 0].mean() - flat[:, 0].mean()) / signed_triangle_moment(
+            inside.density, guess
+        )
+        if scale <= 0:
+            return None
+    dimension = round(_invert(excess / scale, inside.density))
+    fitted = spheres.simulate(dimension, draws)
+    if not (_same_cycles(observed, fitted, flat) and spheres.beat_blocks(inside, dimension)):
+        return None
+    margin = special.stdtrit(len(fitted) - 1, 0.975) * fitted[:, 0].std(ddof=1) * 1.1 + doubt * excess
+    low, high = (_invert((excess + sign * margin) / scale, inside.density) for sign in (1, -1))
+    return Sphere(dimension, (round(low), round(high)))
+
+
+def _same_cycles(observed: Vector, fitted: Vector, flat: Vector) -> bool:
+    """Whether the longer cycles stand out from noise, and are the sphere's to within noise and a fifth."""
+    base = flat.mean(axis=0)
+    observed, fitted = observed - base, fitted - base
+    if fitted[:, 1].mean() < 4 * flat[:, 1].std(ddof=1) or fitted[:, 0].min() <= 0:
+        return False
+    # At a given dimension r-cycles go as the r/3 power of the triangles, so that much is no misfit.
+    powers = np.array([4 / 3, 5 / 3])
+    shapes, shape = fitted[:, 1:] / fitted[:, :1] ** powers, observed[1:] / observed[0] ** powers
+    slack = 4 * shapes.std(axis=0, ddof=1) + np.array([0.15, 0.3]) * np.abs(shapes.mean(axis=0))
+    height = 4 * fitted[:, 0].std(ddof=1) + 0.3 * fitted[:, 0].mean()
+    return bool(
+        (np.abs(shape - shapes.mean(axis=0)) <= slack).all()
+        and abs(observed[0] - fitted[:, 0].mean()) <= height
+    )
+
+
+def _invert(moment: float, q: float) -> float:
+    """The dimension, not rounded and from 2 to 1e12, whose signed-triangle moment at density q is this."""
+    low, high = math.log(2), math.log(_FLAT)
+    for _ in range(18):
+        middle = (low + high) / 2
+        low, high = (middle, high) if signed_triangle_moment(q, math.exp(middle)) > moment else (low, middle)
+    return math.exp(low)
+
+
+class _Spheres:
+    """Geometric graphs on the group's vertices, with the group's number of edges and the null's unevenness."""
+
+    def __init__(self, inside: Graph, null: Vector, rng: np.random.Generator) -> None:
+        k, q = inside.n, inside.density
+        if inside.degrees.var() < 1.5 * k * q * (1 - q):  # The null's unevenness is then only fitted noise.
+            null = np.full((k, k), q)
+        odds = np.clip(null, 1e-12, 1 - 1e-9)
+        odds /= 1 - odds
+        np.fill_diagonal(odds, 1e-30)
+        for _ in range(8):
+            mean = (odds / (1 + odds)).sum() / (k * (k - 1))
+            odds *= q / (1 - q) * (1 - mean) / mean
+        self.rng, self.log_odds, self.ends = rng, np.log(odds), 2 * inside.m
+        self.mean = (odds / (1 + odds)).astype(np.float32)
+        variance = self.mean * (1 - self.mean)
+        self.noise = math.sqrt(6 * float(np.sum(variance @ variance * variance)))
+        self.direction = variance.sum(axis=1) / np.linalg.norm(variance.sum(axis=1))
+        self.thresholds: dict[int, Vector] = {}
+
+    def draw(self, d: int) -> NDArray[np.bool_]:
+        if d not in self.thresholds:
+            self.thresholds[d] = thresholds_for(self.log_odds, d)
+        points = sphere_points(len(self.mean), d, self.rng)
+        nearness = (points @ points.T - self.thresholds[d]).astype(np.float32)
+        np.fill_diagonal(nearness, -np.inf)
+        cut = nearness.size - self.ends
+        return np.asarray(nearness >= np.partition(nearness, cut, axis=None)[cut])
+
+    def simulate(self, d: int, count: int) -> Vector:
+        return np.array([self.cycles(self.draw(d)) for _ in range(count)])
+
+    def cycles(self, adjacency: NDArray[np.bool_]) -> Vector:
+        """Signed closed walks of lengths 3, 4 and 5 with degrees projected out, less those that double back."""
+        centred = adjacency - self.mean
+        along = centred @ self.direction
+        along -= self.direction * (along @ self.direction) / 2
+        centred -= np.outer(along, self.direction)
+        centred -= np.outer(self.direction, along)
+        square = centred @ centred
+        cube = square @ centred
+        two, three = square.diagonal().astype(float), cube.diagonal().astype(float)
+        four, five = (np.einsum("ij,ij->i", square, power).sum(dtype=float) for power in (square, cube))
+        return np.array([three.sum(), four - 2 * two @ two, five - 5 * two @ three])
+
+    def beat_blocks(self, inside: Graph, d: int) -> bool:
+        """Whether fitted blocks leave the group many signed triangles, about as many as they leave a sphere."""
+        left = self._left_by_blocks(inside)
+        usual = np.mean([self._left_by_blocks(Graph.from_matrix(self.draw(d))) for _ in range(2)])
+        return bool(left > max(self.noise, 0.3 * usual))
+
+    def _left_by_blocks(self, graph: Graph) -> float:
+        blocks = as_blocks(fit_communities(graph, self.rng))
+        centred = (graph.to_numpy() - PairProbabilities.fit(graph, blocks).among(np.arange(graph.n))).astype(
+            np.float32
+        )
+        return float(np.sum(centred @ centred * centred))
+
+
+def positions(inside: Graph, d: int, rng: np.random.Generator) -> Vector | None:
+    """The members' places on the sphere up to a rotation, from the eigenvectors of their random walk.
+
+    None where the group is too small for its top d eigenvalues to stand clear of the rest.
+    """
+    from scipy.sparse.linalg import ArpackNoConvergence, eigsh
+
+    if inside.n < 6 * d or d > 64 or inside.n > 50_000:
+        return None
+    scale = 1 / np.sqrt(np.maximum(inside.degrees, 1))
+    walk = inside.to_scipy().multiply(scale).multiply(scale[:, None]).tocsr()
+    try:
+        vectors = eigsh(walk, d + 1, which="LA", v0=rng.random(inside.n), tol=1e-6, maxiter=500)[1][:, -2::-1]
+    except ArpackNoConvergence:
+        return None
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-300))
