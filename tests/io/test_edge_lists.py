@@ -46,6 +46,7 @@ def said(data):
         ("My contacts\n\n", "{},{}\n"),
         ("sep=;\nExported;today\nFrom;To\n", "{};{}\n"),
         ("Who knows whom, 2024\nSource Target\n", "{} {}\n"),
+        ("| source | target |\n|---|---|\n", "| {} | {} |\n"),
         ("#source,target\n", "{},{}\n"),
         ("# weight\tdst\tsrc\n", "2\t{1}\t{0}\n"),
         ("node1,node2\n", "{},{}\n"),
@@ -101,6 +102,8 @@ def test_streams_and_standard_input(monkeypatch):
         ("1 2 1\n2 3 0\n3 1 1\n3 4 0\n", "--weight 3", {"weight": 3}, 2),
         (lines("{} {} 5 6 7 8\n", NUMBERS), "--layout edges", {"layout": "edges"}, 4),
         ("a b 0,5\nb c 1,5\n", "--separator space", {"separator": "space"}, 2),
+        ("0704.0001 0704.0002\n0704.0002 0704.0003\n", "--layout edges", {"layout": "edges"}, 2),
+        (lines("{i}000 {} {}\n", [(i, (i + 1) % 20) for i in range(20)]), "2,3", {"columns": "2,3"}, 20),
         ("a:b\nb:c\n", "--separator", {"separator": ":"}, 2),
         ("é,b\nb,c\n".encode("cp1252"), "--encoding", {"encoding": "cp1252"}, 2),
         ("1\t2\n2\t3\n".encode("utf-16"), "--encoding", {"encoding": "utf-16"}, 2),
@@ -120,6 +123,8 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(load, content, messa
         ('source,target\n"a,b\nb",c\n', {}, "line 2 .* line end"),
         ("source,target\n1.23457E+17,5\n5,6\n", {}, "line 2 .* rounded"),
         ("a a\nb b\n", {}, "no edges, only self-loops"),
+        ("<!DOCTYPE html>\n<title>Not found</title>\n", {}, "a web page"),
+        ("*Vertices 3\n*Edges\n", {}, "no edges"),
         ("account,post\n", {}, "no edges"),
         ("a b\n", {"min_weight": 1}, "needs weights"),
         ("from,to,weight\na,b,2\nb,c,\n", {"min_weight": 1}, "'b', 'c' has none"),
@@ -170,7 +175,8 @@ def test_a_decimal_comma_between_blanks_is_no_separator(load):
     assert load("1 2 0,5\n2 3 1,5\n").labels.tolist() == list("123")
 
 
-def test_hashtags_are_names(load):
+def test_hashtags_and_addresses_are_names(load):
+    assert load("10.0.0.1,10.0.0.2\n10.0.0.2,10.0.0.3\n").m == 2
     assert load("# tags\n#a #b\n#b c\nc #a\n").labels.tolist() == ["#a", "#b", "c"]
 
 
@@ -245,7 +251,7 @@ def test_an_odd_label_far_down_is_still_kept_apart(load):
 
 
 def test_a_time_of_zero_is_an_edge_and_a_weight_of_zero_is_none(load):
-    rows = "".join(f"{i} {i + 1} {i}\n" for i in range(20))
+    rows = "".join(f"{i} {i + 1} {60 * i}\n" for i in range(20))
     assert load(rows).m == load(rows + "a 1 5\n").m - 1 == 20
     assert load("from to weight\n" + rows).m == 19
 

@@ -128,10 +128,17 @@ def test_stored_sparse_matrices(load):
 
 def test_objects_keep_their_own_labels():
     grid = nx.grid_2d_graph(2, 2)
-    assert read(grid).names(range(4)) == read(list(grid.edges)).names(range(4)) == list(grid)
+    assert read(grid).names(range(4)) == read(grid.edges).names(range(4)) == list(grid)
     assert read(nx.MultiDiGraph([(1, 2), (2, 1), (1, 2)])).reading.repeats == 2
     pairs = np.array([[30, 2], [2, 1], [1, 30]])
-    for edges in (pairs, pairs * 1.0, pairs.tolist(), pd.DataFrame(pairs), pl.DataFrame(pairs, orient="row")):
+    for edges in (
+        pairs,
+        pairs.T,
+        pairs * 1.0,
+        pairs.tolist(),
+        pd.DataFrame(pairs),
+        pl.DataFrame(pairs, orient="row"),
+    ):
         assert read(edges).names(range(3)) == [1, 2, 30]
 
 

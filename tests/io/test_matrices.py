@@ -245,3 +245,23 @@ def test_the_fast_ways_in_load_no_table_library(tmp_path):
         "assert not {'polars', 'pandas', 'networkx'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+
+
+def test_a_few_columns_of_ratings_are_not_taken_for_edges(load):
+    content = pd.DataFrame(np.random.default_rng(0).integers(1, 6, (60, 3))).to_csv(header=False, index=False)
+    with pytest.raises(InputError, match="--layout matrix"):
+        load(content)
+    assert load(content, layout="matrix").values.shape == (60, 3)
+
+
+def test_numbers_can_be_labels(load):
+    array = load("country,2001,2002,2003\nA,1.5,2.5,3\nB,4,5,7\nC,3,3,3\n")
+    assert labels(array) == [list("ABC"), ["2001", "2002", "2003"]]
+    assert labels(load("subject,x,y\n103,0.5,1.5\n101,2.5,-1\n"))[0] == ["103", "101"]
+
+
+def test_a_matlab_file_with_an_unknown_cell_type_gets_a_message(load):
+    content = bytearray(saved(scipy_io.savemat, {"X": VALUES}))
+    content[-VALUES.nbytes - 8] = 255
+    with pytest.raises(InputError, match="damaged or incomplete"):
+        load(bytes(content))

@@ -135,6 +135,6 @@ def _comment(plain: list[str], separator: str) -> str:
     """Among numbers, any line that starts with # or % is a comment. Among names, `#rust` is a name."""
     firsts = [Dialect(separator, "").split(line[:200])[:1] for line in plain]
     if 2 * sum(is_number(cell) for first in firsts for cell in first) > len(firsts):
-        return r"[ \t]*(```|%|#([^DNRV]|.[a-z]|$))"  # A spreadsheet's #N/A or #DIV/0! is a cell.
+        return r"[ \t]*(```|\|?:?---|%|#([^DNRV]|.[a-z]|$))"  # A spreadsheet's #N/A or #DIV/0! is a cell.
     mark = r" \t" if separator == BLANKS else f"\\x{ord(separator):02x}"
-    return rf"[ \t]*(```|[#%]([ \t#%]|[^{mark}]*$))"
+    return rf"[ \t]*(```|\|?:?---|[#%]([ \t#%]|[^{mark}]*$))"

@@ -47,7 +47,7 @@ def to_network(edges: Edges, options: ReadOptions) -> Graph | Table:
     check_vertices(edges.n)
     keep, dropped = _kept(edges, options.min_weight)
     u, v = (edges.u, edges.v) if keep is None else (edges.u[keep], edges.v[keep])
-    if not len(u):
+    if not len(u) and (edges.listed or dropped or not edges.n):
         raise InputError(". ".join([NO_EDGES, *dropped]).rstrip("."))
     why = _why_two_mode(edges, options)
     if why is None:

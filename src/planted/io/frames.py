@@ -44,10 +44,9 @@ def from_frame(frame: Any, options: ReadOptions) -> Data:
         frame = frame.lazy().collect()
         return _from_table(frame.columns, frame.get_columns(), None, options)
     index = frame.index.tolist()
+    unlabelled = frame.index.name is None and index == list(range(len(index)))
     columns = [_pandas_column(column) for _, column in frame.items()]
-    return _from_table(
-        frame.columns.tolist(), columns, None if index == list(range(len(index))) else index, options
-    )
+    return _from_table(frame.columns.tolist(), columns, None if unlabelled else index, options)
 
 
 def from_columns(columns: list[Any], options: ReadOptions) -> Data:

@@ -96,7 +96,7 @@ def _split(text: str, first_line: int, dialect: Dialect) -> Grid | None:
     line, blanks = pl.col("line"), dialect.separator == BLANKS
     frame = pl.Series("line", text.removesuffix("\n").split("\n"), pl.String).to_frame()
     frame = frame.with_row_index("at", first_line).filter(pl.col("at") > dialect.skip)
-    if any(mark in text for mark in "#%`"):
+    if any(mark in text for mark in ("#", "%", "```", "---")):
         frame = frame.filter(~line.str.contains(f"^(?:{dialect.comment})"))
     cell = line.explode()
     if blanks:

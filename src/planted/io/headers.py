@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from planted.errors import InputError
 from planted.io.options import flag
@@ -13,17 +14,21 @@ MISSING = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "no
 TABLE_HEADER = ("row_label", "column_label")
 """The header by which a list of pairs declares itself two-mode."""
 
-_NUMBER = re.compile(r"(?i)[-+\u2212]?(\d+([.,]\d+)*\.?|[.,]\d+)(e[-+]?\d+)?|[-+]?inf(inity)?", re.ASCII)
+_NUMBER = re.compile(
+    r"[-+\u2212]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|\d{1,3}((,\d{3})+(\.\d*)?|(\.\d{3})+,\d*)|inf(inity)?)",
+    re.ASCII | re.IGNORECASE,
+)
 _WHOLE = re.compile(r"(?i)\d+([.,]0*)?|\de\+\d\d|\d\.\d+e\+\d\d", re.ASCII)
 _FIRST = ("source", "from", "src", "sender", "origin", "rowlabel")
 _SECOND = ("target", "to", "dst", "dest", "tgt", "trg", "destination", "receiver", "recipient", "columnlabel")
 _WEIGHTS = ("weight", "weights", "edgeweight", "w", "value", "count", "strength")
 _INDEXES = ("", "id", "index", "idx", "no", "nr", "unnamed0", "rowid", "edgeid", "edge", "key")
-_DETAILS = ("date", "time", "timestamp", "datetime", "year", "type", "kind", "note", "notes", "score")
+_DETAILS = ("date", "t", "time", "timestamp", "datetime", "year", "type", "kind", "note", "notes", "score")
 _HEADINGS = re.compile(
     "(source|target|from|to|src|dst|node|vertex|user|account|item|post|product|buyer|seller|customer|author"
     "|paper|actor|movie|person|friend|follower|followee|gene|protein|name|label|id|row|col|column|head|tail"
-    "|parent|child|ego|alter|start|end|member|group|hashtag|tweet|url|page|word|document|citing|cited)"
+    "|parent|child|ego|alter|start|end|member|group|hashtag|tweet|url|page|word|document|citing|cited"
+    "|subject|sample|patient|participant)"
     "s?(id|name)?[12ab]?|[uvijxy]|[vxn][12]"
 )
 
@@ -68,6 +73,17 @@ def is_index(name: str) -> bool:
 def is_detail(name: str) -> bool:
     """Whether a column of this name describes an edge, and is not one of its ends."""
     return key(name) in (*_INDEXES, *_WEIGHTS, *_DETAILS)
+
+
+def is_fraction(cell: str) -> bool:
+    return is_number(cell) and not is_whole(cell.lstrip("-"))
+
+
+def is_rising(cells: Sequence[str]) -> bool:
+    """Whether the cells are whole numbers, each larger than the last."""
+    if not all(cell.isascii() and cell.isdigit() and len(cell) < 30 for cell in cells):
+        return False
+    return all(int(a) < int(b) for a, b in pairwise(cells))
 
 
 def is_run(cells: Sequence[str]) -> bool:

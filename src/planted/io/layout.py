@@ -7,7 +7,7 @@ from planted.errors import InputError
 from planted.io import headers
 from planted.io.dialect import HEAD_ROWS
 from planted.io.edges import NO_EDGES
-from planted.io.headers import is_number, is_run, is_text, is_whole, mostly_numbers
+from planted.io.headers import is_fraction, is_number, is_run, is_text, is_whole, mostly_numbers
 from planted.io.options import ReadOptions, flag
 from planted.io.wording import quoted, some, were
 
@@ -78,7 +78,7 @@ def _named_ends(layout: Layout, columns: list[Column]) -> tuple[int, int] | None
         return ends
     wide = layout.width > JUDGED and all(map(mostly_numbers, columns[1:JUDGED]))
     named_rows = not layout.header[0] and any(map(is_text, columns[0]))
-    fractions = any(is_number(cell) and not is_whole(cell.lstrip("-")) for cell in cells)
+    fractions = any(is_fraction(cell) for cell in cells)
     return None if wide or (named_rows and fractions) or _same_labels(columns[0], layout.header) else ends
 
 
@@ -94,9 +94,11 @@ def _is_matrix(layout: Layout, columns: list[Column], options: ReadOptions) -> b
     if words[1]:
         return False
     ids = [cell for column in used[words[0] : 2] for cell in column]
-    fractions = any(is_number(cell) and not is_whole(cell.lstrip("-")) for cell in ids)
+    fractions = any(is_fraction(cell) for cell in ids)
     if width == 2:
-        return fractions and not words[0] and not options.wants_network
+        if not fractions or words[0] or options.wants_network:
+            return False
+        return _overlap(*used) < 0.2 or _undecided(width, options)  # Ids such as 0704.0001 recur.
     if fractions or 2 * sum(cell.lower() in headers.MISSING for cell in ids) > len(ids):
         return True
     if rows > 2 and all(cell.lower() in ("true", "false") or _is_bit(cell) for cell in ids):
@@ -107,14 +109,25 @@ def _is_matrix(layout: Layout, columns: list[Column], options: ReadOptions) -> b
         return True
     named_once = words[0] and len(set(used[0])) == rows > 2
     if width <= 4 and not named_once:
-        return False
-    counts = all(is_whole(cell.lstrip("-")) or not is_number(cell) for column in used for cell in column)
+        # Counts and ratings draw every column from the same few values, which would make many self-loops.
+        loops = sum(a == b for a, b in zip(*used[:2], strict=True))
+        alike = rows >= 20 and 15 * loops >= rows and min(_overlap(used[2], c) for c in used[:2]) >= 0.6
+        return alike and _undecided(width, options)
+    counts = not any(is_fraction(cell) for column in used for cell in column)
     if (named_once and width > 4) or (width > 10 and not words[0] and (counts or "0" in ids[rows:])):
         return True
+    return _undecided(width, options)
+
+
+def _overlap(first: Column, second: Column) -> float:
+    return len({*first} & {*second}) / len({*first, *second})
+
+
+def _undecided(width: int, options: ReadOptions) -> bool:
     if options.wants_network:
         return False
     raise InputError(
-        f"its {width} columns could be a matrix, or an edge list with extra columns: "
+        f"its {width} columns could be a matrix or an edge list: "
         f"give {flag('layout', 'matrix')} or {flag('layout', 'edges')}"
     )
 
@@ -143,7 +156,7 @@ def _as_matrix(layout: Layout, columns: list[Column], options: ReadOptions) -> L
     if options.row_labels is None:
         distinct = (j for j in words if len(set(columns[j])) == len(columns[j]))
         top = layout.header and layout.header[left:]
-        labels = left if _names_rows(columns[left], top) else next(distinct, None)
+        labels = left if _names_rows(columns[left], columns[-1], top) else next(distinct, None)
     values = tuple(sorted({*range(left, layout.width)} - {labels, *words}))
     if not values:
         raise InputError(f"it has no column of numbers; see {flag('separator')} and {flag('row_labels')}")
@@ -158,16 +171,18 @@ def _holds_words(column: Column) -> bool:
     return not any(map(is_number, column)) and any(is_text(cell) and cell[0].isalpha() for cell in column)
 
 
-def _names_rows(column: Column, header: list[str] | None) -> bool:
+def _names_rows(column: Column, beside: Column, header: list[str] | None) -> bool:
     """Whether a matrix's first column holds labels."""
     if sum(map(is_text, column)) > max(len(column) // 4, len(column) > 1):
         return True
     if header and (headers.is_index(header[0]) or _same_labels(column, header[1:])):
         return True
-    if not header or len(set(column)) < len(column) or not all(map(is_whole, column)):
+    if len(set(column)) < len(column) or not all(map(is_whole, column)):
         return False
+    if not header:
+        return len(column) > 4 and is_run(column) and any(map(is_fraction, beside))
     name = headers.key(header[0])
-    return (len(name) > 2 and headers.is_heading(name)) or (len(column) > 4 and is_run(column))
+    return (len(name) > 2 and headers.is_heading(name)) or (len(column) >= 10 and headers.is_rising(column))
 
 
 def _as_edges(
@@ -207,12 +222,14 @@ def _ends_by_position(layout: Layout, columns: list[Column]) -> tuple[int, int]:
         )
     if layout.header and headers.named_weight(layout.header) in found[:2]:
         raise InputError(f"the ends of the edges are not among {layout.names(found)}; see {flag('columns')}")
-    words = {j: {cell for cell in columns[j] if is_text(cell)} for j in found}
-    if set(columns[found[0]]).isdisjoint(filter(None, columns[found[1]])):
+    first, second = (columns[j] for j in found[:2])
+    if set(first).isdisjoint(filter(None, second)) or (len(first) >= 20 and is_run(first)):
         for a, b in combinations(found, 2):
-            if len(words[a] & words[b]) > 1:
+            shared = {*columns[a]} & {*columns[b]}
+            numbers = len(shared) >= 10 and _overlap(columns[a], columns[b]) >= 0.4 and a != found[0]
+            if b != found[1] and (numbers or sum(map(is_text, shared)) > 1):
                 raise InputError(
-                    f"columns {layout.name(a)} and {layout.name(b)} share labels and the first two do not: "
+                    f"columns {layout.name(a)} and {layout.name(b)} have more in common than the first two: "
                     f"name the ends of the edges, as in {flag('columns', f'{a + 1},{b + 1}')}"
                 )
     return found[0], found[1]

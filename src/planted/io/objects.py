@@ -1,7 +1,7 @@
 """Other libraries' objects. None is imported here: whoever holds such an object has done so."""
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -37,7 +37,9 @@ def from_object(value: Any, options: ReadOptions) -> Data:
         return from_ndarray(np.ma.filled(value.astype(float), np.nan), options)
     if hasattr(value, "__array__"):
         return from_ndarray(np.asarray(value), options)
-    if isinstance(value, Iterable) and not isinstance(value, bytes | bytearray | Mapping):
+    if isinstance(value, Iterable) and (
+        isinstance(value, Set) or not isinstance(value, bytes | bytearray | Mapping)
+    ):
         return _from_rows(list(value), options)
     raise InputError(
         f"cannot read an object of type {type(value).__name__}; give a path, an array, a sparse matrix, "
@@ -46,8 +48,10 @@ def from_object(value: Any, options: ReadOptions) -> Data:
 
 
 def from_ndarray(values: NDArray[Any], options: ReadOptions) -> Data:
-    """An array of two columns of whole numbers or names lists edges. Any other holds cells."""
+    """Two columns of whole numbers or names, or two rows of integers, list edges. Any other holds cells."""
     options.allow(("layout", "columns", "weight"), "an array")
+    if values.ndim == 2 and len(values) == 2 < values.shape[1] and values.dtype.kind in "iu":
+        values = values.T if options.layout != "matrix" and _lists_edges(values.T, options) else values
     if values.ndim == 2 and _lists_edges(values, options):
         return _from_columns(
             [column.tolist() if column.dtype.kind in "OT" else column for column in values.T], options
@@ -82,7 +86,7 @@ def _from_rows(rows: list[Any], options: ReadOptions) -> Data:
         raise InputError(NO_EDGES)
     if not all(isinstance(row, list | tuple | np.ndarray) for row in rows) or len(set(map(len, rows))) > 1:
         raise InputError("a list must hold pairs of labels, or equally long rows of numbers")
-    pairs = isinstance(rows[0], tuple) and len(rows[0]) in (2, 3)
+    pairs = isinstance(rows[0], tuple) and len(rows[0]) in (2, 3) and not isinstance(rows[0][0], float)
     named = any(isinstance(cell, str) for cell in rows[0])
     if (named or (pairs and options.layout != "matrix")) and len(rows[0]) > 1 and not options.wants_numbers:
         options.allow(("layout", "columns", "weight"), "a list")

@@ -108,6 +108,9 @@ def load(source: Any, options: ReadOptions) -> Data:
         options.allow(allowed, f"{form} files")
         data = getattr(import_module(f"planted.io.{module}"), function)(content, options)
         del content
+        network = data.graph if isinstance(data, Table) else data
+        if isinstance(network, Graph) and not network.m:
+            raise InputError(NO_EDGES + ", only self-loops" * bool(network.reading.self_loops))
         return _finish(data, options, title)
 
 
@@ -125,6 +128,4 @@ def _finish(data: Data, options: ReadOptions, title: str | None, counted: bool =
         from planted.io.labels import on_vertices
 
         data = on_vertices(data, options.vertices, options.encoding)
-    if isinstance(data, Graph) and not data.m and data.reading.self_loops and not counted:
-        raise InputError(f"{NO_EDGES}, only self-loops")
     return data

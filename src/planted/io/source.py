@@ -33,6 +33,14 @@ _SIGNATURES = {
     "dimacs": rb"(?:\s|c(?=\s)[^\r\n]*+)*+p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d",
     "gml": rb"(?i)(?:\s|(?:#|creator\s|version\s)[^\r\n]*+)*+graph\s*\[",
 }
+_NOT_DATA = {
+    "a web page, as a failed download leaves": rb"(?i)\s*<(!doctype html|html)",
+    "a Git LFS pointer; fetch the file with `git lfs pull`": rb"version https://git-lfs",
+    "JSON; load it in Python and pass the pairs or the graph": rb'\s*+(\{\s*+"|\[\s*+[\[{])',
+    "an old or encrypted Excel workbook; save it as .xlsx or .csv": rb"\xd0\xcf\x11\xe0",
+    "a Python pickle, which is never loaded; save plain numbers": rb"\x80[\x02-\x05]",
+    "HDF5; load it in Python and pass the array": rb"\x89HDF",
+}
 
 
 @dataclass(frozen=True)
@@ -55,6 +63,9 @@ class Source:
         head = self.raw[:65536].removeprefix(b"\xef\xbb\xbf")
         if head.startswith(b"PK\x03\x04"):
             return "npz" if b".npy" in head[:400] else "xlsx"
+        for what, signature in _NOT_DATA.items():
+            if re.match(signature, head):
+                raise InputError(f"it is {what}")
         found = (name for name, signature in _SIGNATURES.items() if re.match(signature, head))
         return next(found, None) or _ENDINGS.get(PurePath(self.name).suffix, "text")
 

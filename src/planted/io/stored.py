@@ -1,6 +1,8 @@
 """NumPy and MATLAB files. Nothing is ever unpickled, and shapes are checked before the cells are read."""
 
 import io
+import subprocess
+import sys
 from collections.abc import Mapping
 from typing import IO, Any
 from zipfile import ZipFile
@@ -48,7 +50,7 @@ def read_npz(source: Source, options: ReadOptions) -> Data:
 
 
 def read_mat(source: Source, options: ReadOptions) -> Data:
-    from scipy.io import loadmat, whosmat
+    from scipy.io import whosmat
 
     if source.raw.startswith(b"MATLAB 7.3"):
         raise InputError("MATLAB's version 7.3 is not read; save it again with save(..., '-v7')")
@@ -56,14 +58,13 @@ def read_mat(source: Source, options: ReadOptions) -> Data:
         listed = whosmat(io.BytesIO(source.raw))
         kinds = {name: kind for name, _, kind in listed}
         shapes = {name: shape for name, shape, kind in listed if kind not in ("char", "cell", "function")}
-        if shapes.keys() == {"Problem"}:  # The SuiteSparse collection keeps its matrix in Problem.A.
-            value, notes = loadmat(io.BytesIO(source.raw), simplify_cells=True)["Problem"]["A"], list[str]()
-        else:
-            name, notes = _choose(shapes, options)
-            check_vertices(max(shapes[name])) if kinds[name] == "sparse" else check_cells(shapes[name])
-            value = loadmat(io.BytesIO(source.raw), variable_names=[name])[name]
-        _check_indices(value)
-    return annotate(from_object(value, _for_arrays(options)), *notes)
+        name, notes = ("Problem", []) if shapes.keys() == {"Problem"} else _choose(shapes, options)
+        check_vertices(max(shapes[name])) if kinds[name] == "sparse" else check_cells(shapes[name])
+        command = [sys.executable, "-P", "-m", "planted.io.matlab", name]
+        child = subprocess.run(command, input=source.raw, capture_output=True, check=False)
+        if child.returncode:
+            raise ValueError(child.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "bad cells")
+    return annotate(read_npz(Source(name, child.stdout), _for_arrays(options)), *notes)
 
 
 def _for_arrays(options: ReadOptions) -> ReadOptions:
@@ -108,14 +109,11 @@ def _sparse_archive(parts: dict[str, NDArray[Any]], raw: bytes) -> Any:
 
     check_vertices(int(parts["shape"].max()))
     matrix = load_npz(io.BytesIO(raw))
-    _check_indices(matrix)
-    return matrix
-
-
-def _check_indices(matrix: Any) -> None:
-    """SciPy trusts the indices of a stored sparse matrix, and would follow bad ones out of bounds."""
-    if hasattr(matrix, "check_format"):
+    if hasattr(
+        matrix, "check_format"
+    ):  # SciPy trusts stored indices, and would follow bad ones out of bounds.
         matrix.check_format(full_check=True)
+    return matrix
 
 
 def write_npz(data: Data, file: IO[bytes]) -> None:

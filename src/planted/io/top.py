@@ -106,6 +106,8 @@ def _has_header(first: Cells, rest: list[Cells], options: ReadOptions) -> bool:
     fresh = [cell not in seen for cell in top]
     if _heads_numbers(top, below, fresh) or _heads_labelled_rows(top, below[0]):
         return True
+    if len(top) > 3 and is_text(top[0]) and all(fresh) and headers.is_rising(top[1:]):
+        return True  # Years, say, above named rows.
     if top[0] == "0" and is_run(top) and (width > 4 or any(map(is_text, rest[0][:2]))):
         # A frame without names is saved under 0, 1, 2, ..., but a square of distances can start so too.
         return len(rest) + 1 != width or not mostly_numbers(rest[0])
