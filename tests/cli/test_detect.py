@@ -65,3 +65,11 @@ def test_bad_input_gets_one_message_and_status_2(line, message, tmp_path):
     assert message in error
     assert sorted(path.name for path in tmp_path.iterdir()) == ["edges.csv", "matrix.npy"]
     assert (tmp_path / "edges.csv").read_text() == "a,b\nb,c\nc,a\n"
+
+
+def test_standard_input_with_nothing_in_it_to_find_exits_with_0():
+    done = run("detect - --graphml out.graphml --report out.html", input="a,b\nb,c\nc,a\n")
+    assert done.exit_code == 0
+    assert done.stdout.startswith("Read standard input: a network of 3 vertices, 3 edges and 1 triangle.")
+    assert "Nothing found" in done.stdout
+    assert planted.read("out.graphml").m == 3

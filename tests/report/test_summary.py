@@ -64,7 +64,8 @@ def test_long_lists_are_cut_and_the_rest_counted(network):
     text = flowing(replace(network, groups=[group] * 9))
     *shown, last = text.split("strongest first: ")[1].split(" more")[0].split(", ")
     assert last == f"and {5000 - len(shown):,}"
-    assert "Further groups Group 6" in text
+    assert "9 5,000 dense 3x 0.005 fitted blocks" in text
+    assert "Group 4" not in text
 
 
 def test_labels_reach_the_terminal_as_text(result):

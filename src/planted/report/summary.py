@@ -11,6 +11,8 @@ from planted.report.text import count, figure, p_equals, percent, printable, pro
 from planted.results import Component, Group, Result
 
 _LARGEST_ENTRIES = 5
+_LEADING = 3
+"""This many groups, or components, are described in the body of a summary."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,9 @@ def reading(result: Result) -> str:
 def sections(result: Result) -> Iterator[Section]:
     """The verdict first, then the findings, then what they rest on."""
     yield Section("verdict", words.headline(result), _verdict(result))
-    for number, group in enumerate(result.groups, 1):
+    if len(result.groups) > 2:
+        yield _overview(result)
+    for number, group in enumerate(result.groups[:_LEADING], 1):
         yield _group(result, group, number)
     if result.components:
         yield _components(result)
@@ -59,6 +63,12 @@ def sections(result: Result) -> Iterator[Section]:
         yield _explained(result)
     if result.notes:
         yield Section("notes", "Notes", remarks=[printable(note) for note in result.notes])
+
+
+def further_groups(result: Result) -> Iterator[Section]:
+    """The groups that `sections` lists in its table but does not describe."""
+    for number, group in enumerate(result.groups[_LEADING:], _LEADING + 1):
+        yield _group(result, group, number)
 
 
 def _verdict(result: Result) -> list[str]:
@@ -108,7 +118,7 @@ def _evidence(result: Result) -> Section:
     if any(test.z is not None for test in result.tests):
         remarks.append("z says how far out the data lie, in standard deviations of the null.")
     if len(result.tests) > 1:
-        remarks.append("Each p-value allows for every test and size that was tried.")
+        remarks.append("Each p-value allows for every test and size that was tried against its null.")
     methods = dict.fromkeys(test.calibration for test in result.tests)
     remarks.append(f"Calibration: {'; '.join(methods)}.")
     grid = Grid(header, "<>>>" + "<" * (1 + ruled), rows)
@@ -123,7 +133,38 @@ def _explained(result: Result) -> Section:
     rows.append(["observed", figure(result.input.get("triangles")), "", ""])
     grid = Grid(["null", "triangles", "explains", "takes as given"], "<>><", rows)
     remark = "Each share is of the triangles beyond what density expects, and includes the shares above it."
+    if all(step.share is None for step in result.explained):
+        remark = "There is no clear excess over what density expects, so there are no shares of it."
+    elif any(step.share is None for step in result.explained):
+        remark += " A null that expects clearly more triangles than there are gets no share."
     return Section("explained", "What explains the triangles", grid=grid, remarks=[remark])
+
+
+def _overview(result: Result) -> Section:
+    measures = list(
+        dict.fromkeys(key for group in result.groups for key in group.observed if _ratio(group, key))
+    )
+    rows = [
+        [
+            str(number),
+            " x ".join(f"{len(side):,}" for side in (group.members, group.columns) if side is not None),
+            group.kind + (f", d = {group.dimension:,}" if group.dimension else ""),
+            *(_ratio(group, key) or "-" for key in measures),
+            probability(group.pvalue, result.alpha),
+            group.null,
+        ]
+        for number, group in enumerate(result.groups, 1)
+    ]
+    names = [key.replace("_", "-") for key in measures]
+    grid = Grid(["group", "size", "kind", *names, "p-value", "against"], f"<><{'>' * len(names)}><", rows)
+    remarks = [f"{series(names).capitalize()} are those inside the group, over what its null expects."]
+    return Section("groups", "Groups", grid=grid, remarks=remarks if names else [])
+
+
+def _ratio(group: Group, key: str) -> str | None:
+    """Observed over expected, for counts. A mean has no natural zero, so it has no ratio."""
+    expected = group.expected.get(key)
+    return f"{figure(group.observed[key] / expected)}x" if expected and key != "mean" else None
 
 
 def _group(result: Result, group: Group, number: int) -> Section:
@@ -148,14 +189,12 @@ def _group(result: Result, group: Group, number: int) -> Section:
                 else f"{low:,} alone"
             )
             text.append(f"The 95% interval for the dimension is {span}.")
-    method = f"the {group.found_by} test" if group.found_by in words.TESTS else group.found_by
-    how = "named beforehand" if group.found_by in ("group", "name") else f"found by {method}"
+    how = words.origin(group.found_by)
     text.append(f"It was {how} and judged against {group.null}: {p_equals(group.pvalue, result.alpha)}.")
-    rows = []
-    for key, observed in group.observed.items():
-        expected = group.expected.get(key)
-        ratio = f"{figure(observed / expected)}x" if expected and key != "mean" else "-"
-        rows.append([key.replace("_", "-"), figure(observed), figure(expected), ratio])
+    rows = [
+        [key.replace("_", "-"), figure(observed), figure(group.expected.get(key)), _ratio(group, key) or "-"]
+        for key, observed in group.observed.items()
+    ]
     grid = Grid(["inside", "observed", "expected", "ratio"], "<>>>", rows) if rows else None
     return Section(f"group-{number}", f"{name}: {size}, {shape}", [" ".join(text)], grid, rosters)
 
@@ -178,7 +217,7 @@ def _components(result: Result) -> Section:
     )
     rosters = [
         roster
-        for number, component in enumerate(result.components[:3], 1)
+        for number, component in enumerate(result.components[:_LEADING], 1)
         for roster in _largest_entries(result, component, number)
     ]
     return Section("components", "Components", grid=grid, rosters=rosters, remarks=[remark])

@@ -8,21 +8,13 @@ from planted.report.text import shortened
 from planted.results import Result
 
 _INDENT = "  "
-_GROUPS_IN_FULL = 5
 _LINES_OF_LABELS = 3
 
 
 def summary(result: Result, *, width: int = 96, emphasis: Callable[[str], str] = str) -> str:
     """The result in words. `emphasis` dresses the headings, which never hold a user's text."""
     blocks = [_wrapped(reading(result), width, "")]
-    brief = {f"group-{number + 1}" for number in range(_GROUPS_IN_FULL, len(result.groups))}
-    parts = list(sections(result))
-    for section in parts:
-        if section.key not in brief:
-            blocks.append("\n".join([emphasis(section.title), *_body(section, width)]))
-        elif section.key == f"group-{_GROUPS_IN_FULL + 1}":
-            titles = [_INDENT + part.title for part in parts if part.key in brief]
-            blocks.append("\n".join([emphasis("Further groups"), *titles]))
+    blocks += ["\n".join([emphasis(section.title), *_body(section, width)]) for section in sections(result)]
     blocks.append(f"Seed {result.seed}: the same seed gives the same result.")
     return "\n\n".join(blocks)
 

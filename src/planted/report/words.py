@@ -51,7 +51,7 @@ ARRAY_KINDS = KINDS | {
 
 EXTENTS = {
     "whole": "The structure runs through the whole network in one shape. It is not a group within it.",
-    "diffuse": "The clustering is diffuse: it is spread through the network, and no small group holds it.",
+    "diffuse": "The clustering is diffuse: most of it lies outside any group that could be singled out.",
 }
 
 CAUTION = (
@@ -66,6 +66,15 @@ def is_array(result: Result) -> bool:
 
 def is_table(result: Result) -> bool:
     return result.input.get("kind") == "two-mode"
+
+
+def origin(found_by: str) -> str:
+    """How a group came to be tested, to follow "It was"."""
+    if found_by in ("group", "name"):
+        return "named beforehand"
+    if found_by == "communities":
+        return "proposed as a fitted community"
+    return f"found by the {found_by} test" if found_by in TESTS else f"found by {found_by}"
 
 
 def null_keeps(null: str) -> str:

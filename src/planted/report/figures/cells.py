@@ -22,7 +22,7 @@ _PIXELS = 320
 _MOST_DENSE_ROWS = 2000
 """A larger dense graph or matrix is drawn from this many evenly spaced rows, to bound time and memory."""
 _MOST_NAMES = 40
-_SIZE = (4.7, 4.5)
+_SIZE, _ALONE = (4.7, 4.5), (6.0, 5.7)
 _SHADES = LinearSegmentedColormap.from_list("edges", ["white", INK])
 
 
@@ -56,9 +56,14 @@ def panels(result: Result) -> Iterator[Panel]:
         title = "Adjacency matrix" if data is graph else "The table"
         order = "Groups first, then the others" if groups else "Ordered"
         caption = f"{order} by falling degree. Darker cells hold more edges."
+        members = [index for group in groups for index in group.indices]
+        caption += " A member of several groups is drawn in the first." * (len(set(members)) < len(members))
+        small = 0 < 4 * len(members) < rows
         if graph.n:
-            yield Panel("picture", title, caption, partial(_edges, data, groups, False), _SIZE)
-        if 0 < 4 * sum(len(group.indices) for group in groups) < rows:
+            yield Panel(
+                "picture", title, caption, partial(_edges, data, groups, False), _SIZE if small else _ALONE
+            )
+        if small:
             caption = (
                 "The groups, and for comparison a sample of the others from across the range of degrees."
             )

@@ -12,21 +12,23 @@ from planted.report.text import figure, p_equals
 from planted.results import Result, Test
 
 _MOST_TESTS = 6
+_SIZE = (3.1, 2.0)
 _FAR = 2.0
 """An observation this many widths of the null away is drawn past a break in the axis."""
 
 
 def panels(result: Result) -> Iterator[Panel]:
     for test in result.tests[:_MOST_TESTS]:
-        title = f"{test.name}: {p_equals(test.pvalue, result.alpha)}"
+        name = test.name if test.null == result.null else f"{test.name}, {test.null}"
+        title = f"{name}: {p_equals(test.pvalue, result.alpha)}"
         ink = FOUND if test.pvalue <= result.alpha else INK
         if test.null_distribution:
             caption = f"Grey: the statistic on {len(test.null_distribution):,} draws from the null."
-            yield Panel("evidence", title, caption, partial(_against_draws, test, ink), (3.1, 2.0))
+            yield Panel("evidence", title, caption, partial(_against_draws, test, ink), _SIZE)
         elif test.z is not None:
             caption = "Grey: two standard deviations either side of the null's mean."
-            yield Panel("evidence", title, caption, partial(_against_spread, test.z, ink), (3.1, 2.0))
-    if result.explained and "triangles" in result.input:
+            yield Panel("evidence", title, caption, partial(_against_spread, test.z, ink), _SIZE)
+    if any(step.share is not None for step in result.explained):
         caption = "The triangles that each null expects, beside those that are there."
         yield Panel("explained", "Triangles", caption, partial(_explained, result), (6.0, 1.9))
 

@@ -13,6 +13,7 @@ from planted.report.figures.style import MUTED, NULL, Panel, colour
 from planted.report.text import shortened
 from planted.results import Group, Result
 
+_MOST_GROUPS = 20
 _MOST_POINTS = 1000
 _MOST_LINES = 1500
 _MOST_NAMES = 25
@@ -20,7 +21,7 @@ _MOST_NAMES = 25
 
 def panels(result: Result) -> Iterator[Panel]:
     graph = result.data if isinstance(result.data, Graph) else None
-    for index, group in enumerate(result.groups):
+    for index, group in enumerate(result.groups[:_MOST_GROUPS]):
         if group.positions:
             coordinates = len(group.positions[0])
             caption = "Members at their fitted positions"

@@ -18,7 +18,7 @@ _SETTINGS: Any = {
     "axes.edgecolor": NULL,
     "axes.labelcolor": MUTED,
     "axes.titlelocation": "left",
-    "axes.titlesize": 10,
+    "axes.titlesize": 9.5,
     "axes.titleweight": "bold",
     "axes.spines.top": False,
     "axes.spines.right": False,
