@@ -130,7 +130,7 @@ def detect(
     with single_threaded_blas(), on_cluster(run, cluster) as run:
         result = _follow_plan(loaded, options, run)
     chosen = [*reading.given(), *options.given(), *["resamples"] * (resamples is not None)]
-    settings = {name: _setting(given[name]) for name in chosen if name != "jobs"}
+    settings = {name: _setting(name, given[name]) for name in chosen if name != "jobs"}
     return replace(
         result,
         input={**result.input, "source": loaded.reading.source},
@@ -144,7 +144,7 @@ def _reusable(labels: Any) -> Any:
     return list(labels) if isinstance(labels, Iterator) and not is_source(labels) else labels
 
 
-def _setting(value: Any) -> Any:
+def _setting(name: str, value: Any) -> Any:
     """An option's value in a form that JSON holds and `detect` takes again."""
     if isinstance(value, str | int | float):
         return value
@@ -152,11 +152,14 @@ def _setting(value: Any) -> Any:
         return title(value)
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
-    if hasattr(value, "items"):
+    if name == "blocks" and hasattr(value, "items"):
         return {str(label): str(block) for label, block in value.items()}
     if isinstance(value, set | frozenset):
         return sorted(value, key=str)
-    return [_setting(item) if isinstance(item, set | frozenset) else item for item in value]
+    return [
+        _setting(name, item) if isinstance(item, set | frozenset) and name == "blocks" else item
+        for item in value
+    ]
 
 
 def _follow_plan(data: Data, options: Options, run: Run) -> Result:

@@ -33,6 +33,7 @@ def test_a_group_is_found_by_label(group, rows):
         np.array([5, 5, 2, 2, 5]),
         {"La Paz": 1, 7: 1, "007": 1, "=x": 0, "Acme, Inc.": 0},
         pd.Series([0, 0, 1, 1, 1], ["=x", "Acme, Inc.", "7", "007", "La Paz"]),
+        [("La Paz", 1), (7, 1), ("007", 1), ("=x", 0), ("Acme, Inc.", 0)],
         [{"=x", "Acme, Inc."}, {"7", "007", "La Paz"}],
         "7\tx\n007\tx\n=x\ty\nAcme, Inc.\ty\nLa Paz\tx\n",
         'Id,Size,Community\n7,1,x\n007,2,x\n=x,3,y\n"Acme, Inc.",4,y\nLa Paz,5,x\n',

@@ -203,7 +203,9 @@ def _block_pairs(blocks: Any, rows: Rows, encoding: str | None) -> list[tuple[An
     if isinstance(blocks, Mapping) or hasattr(blocks, "items"):
         return list(blocks.items())
     items = _as_list(blocks, "blocks")
-    if items and all(isinstance(item, Set | list) for item in items):
+    if items and all(isinstance(item, Set | list | tuple | np.ndarray) for item in items):
+        if len(items) >= len(rows.labels) and all(len(item) == 2 for item in items):
+            return [(label, block) for label, block in items]  # Too many to be blocks of two.
         return [(label, block) for block, members in enumerate(items) for label in members]
     if len(items) != len(rows.labels):
         raise InputError(
