@@ -41,12 +41,15 @@ def test_a_cluster_gives_the_local_table(client):
     assert study(cluster=client.scheduler.address).equals(study(jobs=1))
 
 
-def test_calibration_gives_the_local_result(client):
-    graph = models.PlantedGeometry(100, 45, 2).sample(rng=0).data
+@pytest.mark.parametrize(
+    "model", [models.PlantedDense(400, 30, 0.6, 0.1), models.SpikedTensor(12, 4)], ids=repr
+)
+def test_calibration_gives_the_local_result(client, model):
+    data = model.sample(rng=0).data
     there, here = (
-        planted.detect(graph, resamples=19, rng=0, **where) for where in ({"cluster": client}, {"jobs": 1})
+        planted.detect(data, resamples=19, rng=0, **where) for where in ({"cluster": client}, {"jobs": 1})
     )
-    assert (there.tests, there.groups) == (here.tests, here.groups)
+    assert (there.tests, there.groups, there.components) == (here.tests, here.groups, here.components)
 
 
 def test_errors_come_back_as_they_are(client):

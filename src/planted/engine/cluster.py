@@ -60,7 +60,6 @@ class _ClusterExecutor(Executor):
 
     def __init__(self, client: Any) -> None:
         self.client = client
-        self.tasks = client.get_executor(pure=False)
         self.function: object = None
         self.sent: Any = None
 
@@ -80,12 +79,25 @@ class _ClusterExecutor(Executor):
                     function,
                     self.client.submit(_unpack, packed, __version__, pure=False),
                 )
-        future: Future[Any] = self.tasks.submit(_call, self.sent, *arguments, **keywords)
-        return future
+        return _Task(self.client.submit(_call, self.sent, *arguments, pure=False, **keywords))
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        self.tasks.shutdown(wait=False)
         self.function = self.sent = None
+
+
+class _Task(Future[Any]):
+    """The two methods that `runtime.imap` uses. Dask's own adapter logs a traceback when one is cancelled."""
+
+    def __init__(self, remote: Any) -> None:
+        super().__init__()
+        self.remote = remote
+
+    def result(self, timeout: float | None = None) -> Any:
+        return self.remote.result(timeout)
+
+    def cancel(self) -> bool:
+        self.remote.release()
+        return super().cancel()
 
 
 def _unpack(packed: bytes, release: str) -> Any:

@@ -7,13 +7,13 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, Polygon
 
 from planted import theory
 from planted.experiments.papers.study import Study, panels
 from planted.models import PlantedGeometry
 
-_REGIONS = {
+_REGIONS: dict[str, tuple[str, list[tuple[float, float]]]] = {
     "easy": ("#cfe2f3", [(0.5, 0), (1, 0), (1, 3)]),
     "hard (conjectured)": ("#f8d3cd", [(0, 0), (0.5, 0), (0.75, 1.5)]),
     "impossible": ("#e6e6e6", [(0, 0), (0.75, 1.5), (1, 3), (1, 3.2), (0, 3.2)]),
@@ -54,7 +54,7 @@ def draw(table: pl.DataFrame) -> Figure:
 
 def _regions(axes: Axes) -> None:
     for colour, corners in _REGIONS.values():
-        axes.fill(*zip(*corners, strict=True), color=colour, linewidth=0)
+        axes.add_patch(Polygon(corners, color=colour, linewidth=0))
     for xs, ys in ([0.5, 1], [0, 3]), ([0, 0.75], [0, 1.5]):
         axes.plot(xs, ys, color="#555555", linewidth=0.7)
     axes.set(
