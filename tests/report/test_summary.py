@@ -59,6 +59,11 @@ def test_the_papers_rule_is_shown_beside_the_p_value(nothing):
     assert "accepts at 12" in flowing(replace(nothing, tests=[test]))
 
 
+def test_a_blocks_effect_is_a_difference_since_a_mean_has_no_natural_zero(matrix, network):
+    block = replace(network.groups[1], observed={"mean": 1000.0}, expected={"mean": 1000.25})
+    assert "mean 1,000 1,000 -0.25" in flowing(replace(matrix, groups=[block]))
+
+
 def test_long_lists_are_cut_and_the_rest_counted(network):
     group = replace(network.groups[1], members=list(range(5000)), evidence=[1.0] * 5000)
     text = flowing(replace(network, groups=[group] * 9))

@@ -78,7 +78,7 @@ def _verdict(result: Result) -> list[str]:
     found = [count(number, noun) for noun, number in parts.items() if number]
     findings = [words.EXTENTS[result.extent]] if result.extent in words.EXTENTS else []
     if found:
-        findings.append(f"{series(found)} {'stands' if sum(parts.values()) == 1 else 'stand'} out.")
+        findings.append(f"{series(found)} {'is' if sum(parts.values()) == 1 else 'are'} listed below.")
     elif result.detected and not result.groups and not findings:
         findings.append(f"No {'component' if words.is_array(result) else 'group'} is singled out.")
     if groups and not words.is_array(result):
@@ -117,6 +117,10 @@ def _evidence(result: Result) -> Section:
         )
     if any(test.z is not None for test in result.tests):
         remarks.append("z says how far out the data lie, in standard deviations of the null.")
+    if any(test.size and test.z and not test.null_distribution for test in result.tests):
+        remarks.append(
+            "A search without null draws gives the z of its best set, which is large even in noise."
+        )
     if len(result.tests) > 1:
         remarks.append("Each p-value allows for every test and size that was tried against its null.")
     methods = dict.fromkeys(test.calibration for test in result.tests)
@@ -163,8 +167,13 @@ def _overview(result: Result) -> Section:
 
 def _ratio(group: Group, key: str) -> str | None:
     """Observed over expected, for counts. A mean has no natural zero, so it has no ratio."""
-    expected = group.expected.get(key)
+    expected = group.expected[key]
     return f"{figure(group.observed[key] / expected)}x" if expected and key != "mean" else None
+
+
+def _effect(group: Group, key: str) -> str:
+    difference = group.observed[key] - group.expected[key]
+    return _ratio(group, key) or "+" * (difference >= 0) + figure(difference)
 
 
 def _group(result: Result, group: Group, number: int) -> Section:
@@ -179,23 +188,17 @@ def _group(result: Result, group: Group, number: int) -> Section:
     text = [(words.ARRAY_KINDS if words.is_array(result) else words.KINDS)[group.kind]]
     if group.dimension is not None:
         shape += f", dimension {group.dimension:,}"
-        low, high = group.dimension_interval or (None, None)
-        if low is not None:
-            span = (
-                f"from {low:,} up"
-                if high is None
-                else f"{low:,} to {high:,}"
-                if low < high
-                else f"{low:,} alone"
-            )
-            text.append(f"The 95% interval for the dimension is {span}.")
+    if group.dimension_interval:
+        low, high = group.dimension_interval
+        span = f"is {figure(low)} to {figure(high)}" if low != high else "holds no other value"
+        text.append(f"The 95% interval for the dimension {span}.")
     how = words.origin(group.found_by)
     text.append(f"It was {how} and judged against {group.null}: {p_equals(group.pvalue, result.alpha)}.")
     rows = [
-        [key.replace("_", "-"), figure(observed), figure(group.expected.get(key)), _ratio(group, key) or "-"]
+        [key.replace("_", "-"), figure(observed), figure(group.expected[key]), _effect(group, key)]
         for key, observed in group.observed.items()
     ]
-    grid = Grid(["inside", "observed", "expected", "ratio"], "<>>>", rows) if rows else None
+    grid = Grid(["inside", "observed", "expected", "effect"], "<>>>", rows) if rows else None
     return Section(f"group-{number}", f"{name}: {size}, {shape}", [" ".join(text)], grid, rosters)
 
 

@@ -13,7 +13,14 @@ _MOST_PANELS = 9
 
 def panels(result: Result) -> list[Panel]:
     """Every picture that this result has the material for, the most telling first."""
-    return [panel for module in (cells, evidence, spectrum, positions) for panel in module.panels(result)]
+    places = list(positions.panels(result))
+    return [
+        *cells.panels(result),
+        *places[:2],
+        *spectrum.panels(result),
+        *evidence.panels(result),
+        *places[2:],
+    ]
 
 
 def plot(result: Result) -> Figure:

@@ -175,4 +175,5 @@ def _show(
                 fontsize=7.5,
                 weight="bold",
                 bbox=box,
+                zorder=4,
             )

@@ -25,7 +25,7 @@ def panels(result: Result) -> Iterator[Panel]:
         if test.null_distribution:
             caption = f"Grey: the statistic on {len(test.null_distribution):,} draws from the null."
             yield Panel("evidence", title, caption, partial(_against_draws, test, ink), _SIZE)
-        elif test.z is not None:
+        elif test.z is not None and test.size is None:  # A search lifts z far above 2 in pure noise.
             caption = "Grey: two standard deviations either side of the null's mean."
             yield Panel("evidence", title, caption, partial(_against_spread, test.z, ink), _SIZE)
     if any(step.share is not None for step in result.explained):
@@ -44,7 +44,7 @@ def _against_draws(test: Test, ink: str, axes: Axes) -> None:
 
 
 def _against_spread(z: float, ink: str, axes: Axes) -> None:
-    axes.axvspan(-2, 2, ymax=0.5, color=NULL, linewidth=0)
+    axes.axvspan(-2, 2, ymax=0.25, color=NULL, linewidth=0)
     _mark(axes, z, -2, 2, ink)
     axes.set_xlabel("z")
 
