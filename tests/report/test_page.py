@@ -10,7 +10,7 @@ from matplotlib import pyplot, rcParams
 from planted.data import Graph
 from planted.report import repeat
 from planted.report.text import printable
-from planted.results import Result
+from planted.results import Result, Spectrum
 
 
 class Page(HTMLParser):
@@ -66,6 +66,16 @@ def test_the_adjacency_matrix_is_the_graph_in_the_order_of_the_groups(network):
     assert np.array_equal(whole[:5, :5], graph.to_numpy()[np.ix_(order, order)])
     assert whole.sum() == 2 * graph.m
     assert np.array_equal(close_up[:3, :3], 1 - np.eye(3))
+
+
+def test_the_spectrum_shows_signal_at_its_negative_end(matrix):
+    spectrum = Spectrum([*np.linspace(1.9, -1.9, 99), -3.0], 2.0)
+    component = replace(matrix.components[0], strength=-2.6)
+    figure = replace(matrix, data=None, spectrum=spectrum, components=[component]).plot()
+    pyplot.close(figure)
+    positive, negative = figure.axes[0].collections
+    assert negative.get_offsets()[0].tolist() == [1, 3.0]
+    assert (negative.get_facecolors()[0] != positive.get_facecolors()[0]).any()
 
 
 def test_the_run_can_be_repeated_without_naming_the_makers_folders(network):

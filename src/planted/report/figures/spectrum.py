@@ -19,7 +19,8 @@ def panels(result: Result) -> Iterator[Panel]:
     if result.spectrum and result.spectrum.values:
         caption = "The largest values after preparation. Noise alone ends near the dashed line."
         caption += " Red: significant." * bool(result.components)
-        draw = partial(_spectrum, result.spectrum, len(result.components))
+        caption += " Triangles are negative." * (result.spectrum.values[-1] < -0.01 * result.spectrum.edge)
+        draw = partial(_spectrum, result.spectrum, result.components)
         yield Panel("picture", "Spectrum", caption, draw, (4.7, 4.5))
     components = result.components[:_MOST_COMPONENTS]
     for mode, name in enumerate(mode_names(result)):
@@ -29,14 +30,20 @@ def panels(result: Result) -> Iterator[Panel]:
             yield Panel("components", f"Factors: {name}", caption, partial(_factors, components, mode), size)
 
 
-def _spectrum(spectrum: Spectrum, signal: int, axes: Axes) -> None:
-    values = np.array(spectrum.values[: max(40, 2 * signal)])
+def _spectrum(spectrum: Spectrum, components: list[Component], axes: Axes) -> None:
+    """By size, since a symmetric matrix can have signal at either end."""
+    values = np.array(sorted(spectrum.values, key=abs, reverse=True)[: max(40, 2 * len(components))])
     ranks = np.arange(1, len(values) + 1)
-    significant = (ranks <= signal) & (values > spectrum.edge)
-    axes.scatter(ranks, values, s=18, c=np.where(significant, FOUND, MUTED).tolist(), zorder=3)
+    for negative, marker in enumerate("ov"):
+        side = (values < 0) == negative
+        sizes = np.abs(values[side])
+        signal = sum((component.strength < 0) == negative for component in components)
+        significant = (np.arange(len(sizes)) < signal) & (sizes > spectrum.edge)
+        inks = np.where(significant, FOUND, MUTED).tolist()
+        axes.scatter(ranks[side], sizes, s=18, c=inks, marker=marker, zorder=3)
     axes.axhline(spectrum.edge, color=INK, linestyle="--", linewidth=0.9)
     axes.annotate("noise edge", (ranks[-1], spectrum.edge), (0, 4), textcoords="offset points", ha="right")
-    axes.set(xlabel="rank", ylabel="eigenvalue or singular value")
+    axes.set(xlabel="rank", ylabel="size of eigenvalue or singular value")
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.margins(y=0.08)
 
