@@ -26,7 +26,8 @@ class Edges:
     `ordered` says that first and second ends differ in meaning, as two columns or the ends of arcs do.
     `listed` says that the entries are all that the input tells about its vertices.
     `is_column` marks the second side of a network that declares two, and `two_mode` says that the first
-    and second ends are declared to be the sides. NaN in `weights` stands for no weight.
+    and second ends are declared to be the sides. NaN in `weights` stands for no weight;
+    `unread_weights` says that there are weights, which drop no entry and were not kept.
     """
 
     n: int
@@ -38,6 +39,7 @@ class Edges:
     listed: bool = False
     two_mode: bool = False
     is_column: NDArray[np.bool_] | None = None
+    unread_weights: bool = False
     notes: tuple[str, ...] = ()
 
 
@@ -71,11 +73,11 @@ def weight_notes(weights: NDArray[Any], least: float | None, light: int) -> list
     if negative := int(np.count_nonzero(weights < 0)):
         notes.append(f"{were(negative, 'entry', 'entries')} kept in spite of a negative weight.")
     if ((weights != 1) & ~np.isnan(weights)).any():
-        notes.append(weights_ignored(len(weights)))
+        notes.append(_weights_ignored(len(weights)))
     return notes
 
 
-def weights_ignored(entries: int) -> str:
+def _weights_ignored(entries: int) -> str:
     drops = f"{flag('min_weight')} drops the light ones"
     return f"The weights of {count(entries, 'entry', 'entries')} were ignored; {drops}."
 
@@ -90,6 +92,8 @@ def _kept(edges: Edges, least: float | None) -> tuple[NDArray[np.bool_] | None, 
     if edges.weights is None:
         if least is not None:
             raise InputError(f"{flag('min_weight')} needs weights, and it has none; see {flag('weight')}")
+        if edges.unread_weights:
+            notes.append(_weights_ignored(len(edges.u) if keep is None else int(np.count_nonzero(keep))))
         return keep, notes
     whole = np.ones(len(edges.u), bool) if keep is None else keep
     if least is not None and len(missing := np.flatnonzero(whole & np.isnan(edges.weights))):

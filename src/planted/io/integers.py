@@ -11,98 +11,114 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from planted.io.edges import ABSENT, Edges, weights_ignored
+from planted.io.edges import ABSENT, Edges
 from planted.io.layout import Layout
 from planted.io.numerals import as_text
 from planted.runtime import imap, kernel
 
-_PIECE = 1 << 20
+_PIECE = 1 << 18
 _LINE_END = re.compile(rb"\r\n?|\n")
 _GAVE_UP = -1
 
 
 def read_integers(raw: bytes, separator: str, layout: Layout, jobs: int) -> Edges | None:
     assert layout.ends is not None
-    above = [end.end() for end in islice(_LINE_END.finditer(raw), layout.start - 1)]
+    form = (ord(separator), layout.width, *layout.ends, -1 if layout.weight is None else layout.weight)
+
+    def parse(span: tuple[int, int]) -> tuple[NDArray[np.int64], bool, int] | None:
+        piece = memoryview(raw)[slice(*span)]
+        text = np.frombuffer(piece if piece[-1] in b"\r\n" else bytes(piece) + b"\n", np.uint8)
+        ids = np.empty((2, len(text) // 2), np.int64)
+        count, weighted, zeros = _parse(text, ids[0], ids[1], *form)
+        return None if count == _GAVE_UP else (ids[:, :count], weighted, zeros)
+
+    cuts = _cuts(raw, layout.start)
+    found, weighted, zeros = _Ends(), False, 0
+    for part in imap(parse, pairwise(cuts), jobs if len(cuts) > 8 else 1):
+        if part is None:
+            return None
+        found.extend(part[0])
+        weighted, zeros = weighted or part[1], zeros + part[2]
+    u, v = found.arrays()
+    if not len(u) or (zeros and not layout.ignores_zeros(zeros, len(u))):
+        return None
+    ids, u, v = _number(u, v, found.top)
+    return Edges(len(ids), u, v, as_text(ids), unread_weights=weighted)
+
+
+def _cuts(raw: bytes, first_line: int) -> list[int]:
+    """Where pieces of whole lines start, and where the last one ends."""
+    above = [end.end() for end in islice(_LINE_END.finditer(raw), first_line - 1)]
     cuts = [above[-1] if above else 3 * raw.startswith(b"\xef\xbb\xbf")]
     while cuts[-1] < len(raw):
         end = _LINE_END.search(raw, cuts[-1] + _PIECE)
         cuts.append(end.end() if end else len(raw))
-    form = (ord(separator), layout.width, *layout.ends, -1 if layout.weight is None else layout.weight)
-
-    def parse(span: tuple[int, int]) -> tuple[NDArray[Any], int, bool, int] | None:
-        piece = memoryview(raw)[slice(*span)]
-        text = np.frombuffer(piece if piece[-1] in b"\r\n" else bytes(piece) + b"\n", np.uint8)
-        ids = np.empty(len(text) + 2, np.int64)
-        count, weighted, zeros = _parse(text, ids, *form)
-        if count == _GAVE_UP:
-            return None
-        top = int(ids[:count].max(initial=0))
-        return ids[:count].astype(np.int32 if top < 2**31 else np.int64), top, weighted, zeros
-
-    parts = []
-    for part in imap(parse, pairwise(cuts), jobs if len(cuts) > 2 else 1):
-        if part is None:
-            return None
-        parts.append(part)
-    if not parts:
-        return None
-    pieces, tops, weighted, zeros = zip(*parts, strict=True)
-    if sum(zeros) and not layout.ignores_zeros(sum(zeros), sum(map(len, pieces)) // 2):
-        return None
-    ids, u, v = _number(pieces, max(tops))
-    whole = int(np.count_nonzero((u != ABSENT) & (v != ABSENT))) if any(weighted) else 0
-    return Edges(len(ids), u, v, as_text(ids), notes=(weights_ignored(whole),) if whole else ())
+    return cuts
 
 
-def _number(pieces: tuple[NDArray[Any], ...], top: int) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
-    """The distinct ids in order, and the two ends of each entry as positions among them."""
-    total = sum(map(len, pieces))
-    if top >= min(2**31, 8 * total + 20_000_000):  # Too scattered for a table with a place for every id.
+class _Ends:
+    """Two columns of ids, in 32 bits while they fit. They grow in place, since fresh memory is slow."""
+
+    def __init__(self) -> None:
+        self.columns = [bytearray(), bytearray()]
+        self.dtype: type[np.signedinteger[Any]] = np.int32
+        self.top = 0
+
+    def extend(self, ids: NDArray[np.int64]) -> None:
+        self.top = max(self.top, int(ids.max(initial=0)))
+        if self.top > np.iinfo(self.dtype).max:
+            self.columns = [bytearray(column.astype(np.int64).data) for column in self.arrays()]
+            self.dtype = np.int64
+        for column, more in zip(self.columns, ids, strict=True):
+            column += more.astype(self.dtype).data
+
+    def arrays(self) -> list[NDArray[Any]]:
+        return [np.frombuffer(column, self.dtype) for column in self.columns]
+
+
+def _number(u: NDArray[Any], v: NDArray[Any], top: int) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    """The distinct ids in order, and the ends as positions among them. `u` and `v` may be overwritten."""
+    if top >= min(2**31, 16 * len(u) + 20_000_000):  # Too scattered for a table with a place for every id.
         import polars as pl
 
         from planted.io.numbering import number_labels
 
-        both = pl.Series(np.concatenate(pieces)).replace(ABSENT, None)
-        distinct, u, v = number_labels(both.gather_every(2), both.gather_every(2, 1))
+        distinct, u, v = number_labels(*(pl.Series(end).replace(ABSENT, None) for end in (u, v)))
         return distinct.to_numpy(), u, v
     seen = np.zeros(top + 2, np.bool_)  # ABSENT lands in the last place.
-    for piece in pieces:
-        _mark(piece, seen)
+    _mark(u, v, seen)
     ids = np.flatnonzero(seen[:-1])
-    number = np.empty(top + 2, np.int32)
-    number[ids], number[ABSENT] = np.arange(len(ids)), ABSENT
-    u, v = np.empty((2, total // 2), np.int32)
-    at = 0
-    for piece in pieces:
-        _look_up(piece, number, u[at:], v[at:])
-        at += len(piece) // 2
+    if len(ids) <= top:
+        number = np.empty(top + 2, np.int32)
+        number[ids], number[ABSENT] = np.arange(len(ids), dtype=np.int32), ABSENT
+        _look_up(u, v, number)
     return ids, u, v
 
 
 @kernel
-def _mark(ids: NDArray[np.int32], seen: NDArray[np.bool_]) -> None:
-    for i in range(len(ids)):
-        seen[ids[i]] = True
+def _mark(u: NDArray[np.int32], v: NDArray[np.int32], seen: NDArray[np.bool_]) -> None:
+    for e in range(len(u)):
+        seen[u[e]] = seen[v[e]] = True
 
 
 @kernel
-def _look_up(ids: NDArray[np.int32], number: NDArray[np.int32], u: NDArray[Any], v: NDArray[Any]) -> None:
-    for e in range(len(ids) // 2):
-        u[e], v[e] = number[ids[2 * e]], number[ids[2 * e + 1]]
+def _look_up(u: NDArray[np.int32], v: NDArray[np.int32], number: NDArray[np.int32]) -> None:
+    for e in range(len(u)):
+        u[e], v[e] = number[u[e]], number[v[e]]
 
 
 @kernel
 def _parse(
     text: NDArray[np.uint8],
-    ids: NDArray[np.int64],
+    u: NDArray[np.int64],
+    v: NDArray[np.int64],
     mark: int,
     width: int,
     first: int,
     second: int,
     weight: int,
 ) -> tuple[int, bool, int]:
-    """Write each line's two ids; return their number, whether a weight is not 1, and how many are 0.
+    """Write each line's two ids; return the number of lines, whether a weight is not 1, and how many are 0.
 
     `text` ends in a line end, which stops every inner loop. Positions are unsigned, to spare Numba's
     test for negative indices.
@@ -161,7 +177,7 @@ def _parse(
                 return _GAVE_UP, False, 0
         if (a == ABSENT and b == ABSENT) or (column != width and column != 1):
             return _GAVE_UP, False, 0
-        ids[count], ids[count + 1] = a, b
-        count += 2
+        u[count], v[count] = a, b
+        count += 1
         weighted |= heavy and min(a, b) != ABSENT
     return count, weighted, zeros

@@ -6,15 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+_BATCH = 1 << 14
+
 
 def as_text(ids: NDArray[Any]) -> NDArray[np.str_]:
     """Sorted ids in decimal, several times faster than `astype(str)`."""
     width = len(str(ids[-1])) if len(ids) else 1
     characters = np.zeros((len(ids), width), np.uint32)
-    starts = [0, *np.searchsorted(ids, [10**digits for digits in range(1, width)]), len(ids)]
-    for digits, (low, high) in enumerate(pairwise(starts), 1):
+    longer = np.searchsorted(ids, [10**digits for digits in range(1, width)]).tolist()
+    for low, high in pairwise(sorted({*range(0, len(ids), _BATCH), *longer, len(ids)})):
         rest = ids[low:high]
-        for place in reversed(range(digits)):
+        for place in reversed(range(len(str(rest[0])))):
             above = rest // 10
             characters[low:high, place] = rest - 10 * above + ord("0")
             rest = above
