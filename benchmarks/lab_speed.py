@@ -46,6 +46,7 @@ def ours(jobs=None, draws=DRAWS):
 
 
 def rows():
+    """The workers' times are each the best of three in one process, so their start-up is left out."""
     ours(draws=20)
     one, two = np.min([[timed(lambda jobs=jobs: ours(jobs))[0] for jobs in (1, 2)] for _ in range(3)], axis=0)
     (fast, power), (slow, plain) = timed(ours), timed(plain_loop)
@@ -53,7 +54,7 @@ def rows():
         raise AssertionError(f"the two loops disagree: power {power} against {plain}")
     work = f"Triangle-test power, n={N}, {DRAWS} draws of each hypothesis"
     yield work, "plain NumPy loop", fast, slow, 20
-    yield f"{work}, two workers", "one worker", two, one, 1.7
+    yield f"{work}, two warm workers", "one worker", two, one, 1.7
 
 
 def budgets():
