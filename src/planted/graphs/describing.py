@@ -65,59 +65,63 @@ def classify(residual: Residual, members: Vertices, rng: np.random.Generator, do
     return Finding(residual, members, "dense" if _score(residual, EDGES, members) > 4 else "unclear")
 
 
-def geometric_group(residual: Residual, starts: list[Vertices], rng: np.random.Generator) -> Finding:
-    """Grow each of `starts` into a group by its signed triangles, and return the first that is geometric.
+def triangle_group(residual: Residual, starts: list[Vertices], rng: np.random.Generator) -> Finding:
+    """Grow each of `starts` by its signed triangles, and return the likeliest outcome that is geometric.
 
-    Failing that, the whole network is tried, and then the strongest separate part of the first group, which
-    is returned as unclear if it is not geometric either.
+    The whole network competes as one more outcome. If none is geometric, the strongest separate part of the
+    likeliest is tried, and is returned as unclear if it is not geometric either.
     """
-    tried: list[Vertices] = []
-
-    def attempt(start: Vertices) -> Finding:
-        chances = membership(residual, TRIANGLES, start)
-        members = strongest_component(residual, np.flatnonzero(chances > 0.5))
-        is_new = len(members) >= 3 and not any(np.array_equal(members, other) for other in tried)
-        tried.append(members if len(members) >= 3 else strongest_component(residual, start))
-        if is_new and _saving(residual, TRIANGLES, members) > max(0, whole_saving - 0.1 * abs(whole_saving)):
-            doubt = float(np.minimum(chances, 1 - chances).sum() / chances.sum())
-            if sphere := fit_sphere(residual, members, doubt, rng):
-                return Finding(residual, members, "geometric", sphere)
-        return Finding(residual, tried[-1], "unclear")
-
-    everyone = np.arange(residual.n)
-    whole_saving = _saving(residual, TRIANGLES, everyone)
-    for start in starts:
-        if (found := attempt(start)).sphere:
-            return found
-    if whole_saving >= _saving(residual, TRIANGLES, tried[0]):
-        # The structure may be one shape through the whole network, which a search sees only a part of.
-        connected = strongest_component(residual, everyone)
-        if sphere := fit_sphere(residual, connected, 0.0, rng):
-            return Finding(residual, connected, "geometric", sphere)
-    part = one_part(residual, tried[0])
-    if len(part) == len(tried[0]):
-        return Finding(residual, part, "unclear")
-    whole_saving = 0.0
-    found = attempt(part)
-    return (
-        found if found.sphere or len(found.members) < 1.5 * len(part) else Finding(residual, part, "unclear")
+    grown = [_grow(residual, start) for start in starts]
+    everyone = (strongest_component(residual, np.arange(residual.n)), 0.0)
+    distinct = {members.tobytes(): (members, doubt) for members, doubt in [*grown, everyone]}
+    ranked = sorted(
+        ((_saving(residual, TRIANGLES, m), m, d) for m, d in distinct.values()), key=lambda row: -row[0]
     )
+    for saving, members, doubt in ranked:
+        if saving > max(0.75 * ranked[0][0], 0) and (sphere := fit_sphere(residual, members, doubt, rng)):
+            return Finding(residual, members, "geometric", sphere)
+    likeliest = max(
+        (members for members, _ in grown), key=lambda members: _saving(residual, TRIANGLES, members)
+    )
+    part = one_part(residual, likeliest)
+    if len(part) < len(likeliest):
+        members, doubt = _grow(residual, part)
+        if _saving(residual, TRIANGLES, members) > 0 and (
+            sphere := fit_sphere(residual, members, doubt, rng)
+        ):
+            return Finding(residual, members, "geometric", sphere)
+        part = members if len(members) < 1.5 * len(part) else part
+    return Finding(residual, part, "unclear")
 
 
-def dense_group(
-    residual: Residual, start: Vertices, rng: np.random.Generator, allowed: Any = 1.0
-) -> Finding | None:
+def _grow(residual: Residual, start: Vertices) -> tuple[Vertices, float]:
+    """The connected group that `start` grows into, and the share of its triangles that is in doubt."""
+    chances = membership(residual, TRIANGLES, start)
+    weight = residual.triangle_variance(chances, chances)
+    doubt = float(np.minimum(chances, 1 - chances) @ weight / (chances @ weight))
+    members = strongest_component(residual, np.flatnonzero(chances > 0.5))
+    return (members, doubt) if len(members) >= 3 else (strongest_component(residual, start), 0.5)
+
+
+def dense_group(residual: Residual, start: Vertices, rng: np.random.Generator) -> Finding | None:
     """Grow `start` into a group by its edges. None if it has no more than the best of chance sets would."""
     if _saving(residual, EDGES, start) <= 0:
         return None
-    members = np.flatnonzero(membership(residual, EDGES, start, allowed) > 0.5)
+    members = np.flatnonzero(membership(residual, EDGES, start) > 0.5)
     part = one_part(residual, members)
     if len(part) < len(members):
-        members = strongest_component(
-            residual, np.flatnonzero(membership(residual, EDGES, part, allowed) > 0.5)
-        )
+        members = strongest_component(residual, np.flatnonzero(membership(residual, EDGES, part) > 0.5))
         members = members if len(members) < 1.5 * len(part) else part
     return classify(residual, members, rng, doubt=0.02) if len(members) >= 3 else None
+
+
+def triangles_elsewhere(residual: Residual, members: Vertices) -> float:
+    """The share of the signed triangles that touch none of `members`, or 0 if those are within noise."""
+    outside = np.setdiff1d(np.arange(residual.n), members)
+    if _score(residual, TRIANGLES, outside) < 5:
+        return 0.0
+    left = TRIANGLES.total(residual.restrict(outside))[0]
+    return left / max(TRIANGLES.total(residual)[0], left)
 
 
 def _share(residual: Residual, members: Vertices) -> float:
@@ -131,4 +135,4 @@ def _score(residual: Residual, motif: Motif, members: Vertices) -> float:
 def _saving(residual: Residual, motif: Motif, members: Vertices) -> float:
     """The set's log likelihood ratio less the cost of naming it: about 0 for the best that noise offers."""
     cost = log_choose(residual.n, len(members))
-    return max(_score(residual, motif, members), 0) ** 2 / 2 - cost * (1.2 if motif is TRIANGLES else 0.8)
+    return max(_score(residual, motif, members), 0) ** 2 / 2 - cost * (1.2 if motif == TRIANGLES else 0.8)

@@ -30,23 +30,24 @@ def log_choose(n: int, k: int) -> float:
     return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
 
 
-def membership(residual: Residual, motif: Motif, start: Vertices, allowed: Any = 1.0) -> Vector:
+def membership(residual: Residual, motif: Motif, start: Vertices, among: int | None = None) -> Vector:
     """Each vertex's chance of being a member, by expectation-maximisation from the set `start`.
 
-    The group's size and strength are re-estimated at every step. Only `allowed` vertices may belong.
+    The group's size and strength are re-estimated at every step. If the residual is only the part of a graph
+    where members may be, `among` is the size of that graph.
     """
     chances, before, slope = indicator(residual.n, start), np.zeros(residual.n), np.zeros(residual.n)
     # Members are first allowed to differ widely, or a start on one side of a sphere would stay there.
     for leeway in np.geomspace(0.3, 0.004, 20 if residual.graph.m < 2e6 else 8):
-        prior = special.logit(min(chances.mean(), 1 - 0.5 / residual.n))
-        if motif is EDGES:
-            new = allowed * special.expit(prior + _edge_log_ratio(residual, chances))
+        prior = special.logit(min(chances.sum() / (among or residual.n), 1 - 0.5 / residual.n))
+        if motif == EDGES:
+            new = special.expit(prior + _edge_log_ratio(residual, chances))
         else:
             tally = motif.tally(residual, chances)
             sums = tally.sums - before * motif.echo(residual, slope, before * chances)
             log_ratio = _triangle_log_ratio(tally._replace(sums=sums), chances, leeway)
             step = np.sqrt(tally.given) / 2
-            new, up, down = (allowed * special.expit(prior + log_ratio(sums + by)) for by in (0, step, -step))
+            new, up, down = (special.expit(prior + log_ratio(sums + by)) for by in (0, step, -step))
             before, slope = chances, _STEP * np.maximum(up - down, 0) / (2 * step)
         new[new < 0.02] = 0
         if new.sum() < 3:

@@ -34,6 +34,13 @@ class Motif(ABC):
     test: str
     order: int
 
+    def __eq__(self, other: object) -> bool:
+        """Motifs hold no state, and a copy sent to another process is the same motif."""
+        return type(self) is type(other)
+
+    def __hash__(self) -> int:
+        return hash(self.test)
+
     @abstractmethod
     def tally(self, residual: Residual, weights: Vector) -> Tally: ...
 

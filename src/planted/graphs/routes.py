@@ -7,12 +7,14 @@ import numpy as np
 
 from planted.data import Graph
 from planted.engine import Options, Run
-from planted.graphs.discovery import Discovery, Part
+from planted.graphs.describing import triangles_elsewhere
+from planted.graphs.discovery import Discovery
 from planted.graphs.explaining import expected_triangles, explain
 from planted.graphs.judging import Judgement, judge
 from planted.graphs.members import Vertices
 from planted.graphs.motifs import EDGES, TRIANGLES
 from planted.graphs.nulls import Null, allows_one_graph, density_null, shuffle_null
+from planted.graphs.part import Part
 from planted.graphs.search import Search
 from planted.results import Group
 
@@ -43,7 +45,10 @@ def by_draws(graph: Graph, triangles: int, options: Options, run: Run) -> dict[s
     if options.test == "triangles":
         return {"tests": verdict.tests()}
     expected = {} if null.name == "density" else {null.name: expected_triangles(null, run)}
-    whole, discovery = Part(graph, np.arange(graph.n), run), Discovery(graph, run, options.max_groups)
+    whole, discovery = (
+        Part(graph, np.arange(graph.n), run),
+        Discovery(graph, run, options.max_groups, verdict.calibration.pvalue),
+    )
     if detected:
         fit_blocks = (
             options.null in ("auto", "blocks")
@@ -61,7 +66,7 @@ def by_draws(graph: Graph, triangles: int, options: Options, run: Run) -> dict[s
         if fit_blocks:
             expected["communities"] = whole.triangles_from_blocks
             if rest is not None:
-                discovery.behind_communities(rest, verdict.calibration.pvalue)
+                discovery.behind_communities(rest)
     return {
         "tests": verdict.tests() + discovery.tests,
         "groups": discovery.groups,
@@ -98,14 +103,10 @@ def _exact(graph: Graph, null: Null, options: Options, run: Run) -> dict[str, An
 
 
 def _extent(verdict: Judgement, groups: list[Group]) -> str:
-    """Structure is diffuse if most of the signed triangles, and clearly more than noise, touch no group."""
-    if not groups:
-        return "diffuse"
-    if groups[0].whole:
+    """Structure is diffuse if no group was found, or most signed triangles touch none of a definite kind."""
+    if groups and groups[0].whole:
         return "whole"
-    residual = verdict.residual
-    outside = np.setdiff1d(np.arange(residual.n), np.concatenate([group.indices for group in groups]))
-    if len(outside) < 3:
-        return "groups"
-    left, score, _ = TRIANGLES.total(residual.restrict(outside))
-    return "diffuse" if score > 5 and left > TRIANGLES.total(residual)[0] / 2 else "groups"
+    if len(groups) > 1:
+        groups = [group for group in groups if group.kind != "unclear"]
+    members = np.array([index for group in groups for index in group.indices], np.intp)
+    return "diffuse" if not groups or triangles_elsewhere(verdict.residual, members) > 0.5 else "groups"

@@ -68,7 +68,7 @@ class Search:
         found = [Candidate(np.arange(graph.n), count, score)] * self.with_total
         for motif in self.motifs:
             ranking = evidence
-            if motif is EDGES or self.rounds:
+            if motif == EDGES or self.rounds:
                 ranking = self._annealed(residual, motif, evidence)
                 # Message passing is made for many weak signs, and can lose a few strong ones.
                 strong = np.argpartition(-evidence, graph.n // 40)[: graph.n // 40]
@@ -78,7 +78,7 @@ class Search:
         return found
 
     def _annealed(self, residual: Residual, motif: Motif, evidence: Vector) -> Vector:
-        if motif is EDGES:
+        if motif == EDGES:
             hint = np.minimum(evidence, 6) / 2
             return anneal(residual, motif, 6 + self.rounds // 5, 0.05, hint, self.degree_prior)
         return anneal(residual, motif, self.rounds, 0.2, 0.7 * evidence - 0.25, np.zeros(residual.n))

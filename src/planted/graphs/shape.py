@@ -2,7 +2,7 @@
 
 The members are compared with simulated spheres that give every pair its own probability. The dimension is
 the one whose spheres have the group's signed triangles. The group is geometric only if those spheres also
-have its signed four- and five-cycles, and if blocks do not explain its triangles away.
+have its longer signed cycles and its clustering, and if blocks do not explain its triangles away.
 """
 
 import math
@@ -21,7 +21,7 @@ from planted.models.sphere import sphere_points, thresholds_for
 from planted.theory.sphere import signed_triangle_moment
 
 _SAMPLE = 500
-"""Larger groups are judged on a random sample of this many members, or of four times as many if sparse."""
+"""Larger groups are judged on a random sample of this many members, or of up to three times as many if sparse."""
 
 _FLAT = 10**12
 
@@ -40,53 +40,48 @@ def fit_sphere(
     `doubt` is the share of the members that may be wrong, which widens the interval.
     """
     inside = residual.graph.subgraph(members)
-    size = int(np.clip(12 / max(inside.density, 1e-9), _SAMPLE, 4 * _SAMPLE))
+    size = int(np.clip(12 / max(inside.density, 1e-9), _SAMPLE, 3 * _SAMPLE))
     if len(members) > size:
         members = np.sort(rng.choice(members, size, replace=False))
         inside = residual.graph.subgraph(members)
-    if inside.n < 12 or min(inside.density, 1 - inside.density) * inside.n < 3:
+    if inside.n < 12 or min(inside.density, 1 - inside.density) * inside.n < 4:
         return None
     spheres = _Spheres(inside, residual.centring.probabilities.among(members), rng)
-    draws = int(np.clip(3e8 / inside.n**3, 8, 80))
-    observed = spheres.cycles(inside.to_numpy())
+    draws = int(np.clip(3e8 / inside.n**3, 6, 80))
+    observed = spheres.features(inside.to_numpy())
+    if observed[0] < 5 * spheres.noise:
+        return None
     flat = spheres.simulate(_FLAT, draws // 2)
-    excess = observed[0] - flat[:, 0].mean()
-    if excess < 6 * spheres.noise:
+    base = flat.mean(axis=0) * [1, 1, 1, 0]
+    observed -= base
+    if observed[0] < 6 * spheres.noise:
         return None
 
     # The exact moment of a uniform sphere gives the curve, and simulation its height for these probabilities.
-    scale = float(inside.n * (inside.n - 1) * (inside.n - 2))
-    for count in (3, draws // 2):
-        guess = round(_invert(excess / scale, inside.density))
-        scale = (spheres.simulate(guess, count)[:, 0].mean() - flat[:, 0].mean()) / signed_triangle_moment(
-            inside.density, guess
-        )
-        if scale <= 0:
+    scale, dimension, fitted = float(math.perm(inside.n, 3)), 0, np.empty((0, 4))
+    for count in (2, draws // 2, draws):
+        guess = round(_invert(observed[0] / scale, inside.density))
+        kept = fitted if guess == dimension else fitted[:0]
+        dimension, fitted = guess, np.vstack((kept, spheres.simulate(guess, count - len(kept)) - base))
+        if fitted[:, 0].min() <= 0:
             return None
-    dimension = round(_invert(excess / scale, inside.density))
-    fitted = spheres.simulate(dimension, draws)
-    if not (_same_cycles(observed, fitted, flat) and spheres.beat_blocks(inside, dimension)):
+        scale = fitted[:, 0].mean() / signed_triangle_moment(inside.density, dimension)
+    stands_out = fitted[:, 1].mean() > 4 * flat[:, 1].std(ddof=1)
+    if not (stands_out and _same_shape(observed, fitted) and spheres.beat_blocks(inside, dimension)):
         return None
-    margin = special.stdtrit(len(fitted) - 1, 0.975) * fitted[:, 0].std(ddof=1) * 1.1 + doubt * excess
-    low, high = (_invert((excess + sign * margin) / scale, inside.density) for sign in (1, -1))
-    return Sphere(dimension, (round(low), round(high)))
+    spread = 1.1 * special.stdtrit(draws - 1, 0.975) * fitted[:, 0].std(ddof=1)
+    margins = np.array([0, 1, -1]) * math.hypot(spread, doubt * observed[0])
+    best, low, high = (round(_invert(total / scale, inside.density)) for total in observed[0] + margins)
+    return Sphere(best, (low, high))
 
 
-def _same_cycles(observed: Vector, fitted: Vector, flat: Vector) -> bool:
-    """Whether the longer cycles stand out from noise, and are the sphere's to within noise and a fifth."""
-    base = flat.mean(axis=0)
-    observed, fitted = observed - base, fitted - base
-    if fitted[:, 1].mean() < 4 * flat[:, 1].std(ddof=1) or fitted[:, 0].min() <= 0:
-        return False
-    # At a given dimension r-cycles go as the r/3 power of the triangles, so that much is no misfit.
-    powers = np.array([4 / 3, 5 / 3])
-    shapes, shape = fitted[:, 1:] / fitted[:, :1] ** powers, observed[1:] / observed[0] ** powers
-    slack = 4 * shapes.std(axis=0, ddof=1) + np.array([0.15, 0.3]) * np.abs(shapes.mean(axis=0))
-    height = 4 * fitted[:, 0].std(ddof=1) + 0.3 * fitted[:, 0].mean()
-    return bool(
-        (np.abs(shape - shapes.mean(axis=0)) <= slack).all()
-        and abs(observed[0] - fitted[:, 0].mean()) <= height
-    )
+def _same_shape(observed: Vector, fitted: Vector) -> bool:
+    """Whether every feature is the spheres', to within their noise and a tolerance for a few wrong members."""
+    # Between near dimensions each feature goes as a power of the triangles, so that much is no misfit.
+    powers, tolerance = np.array([0, 4 / 3, 5 / 3, 0.7]), np.array([0.25, 0.12, 0.3, 0.1])
+    shapes, shape = fitted / fitted[:, :1] ** powers, observed / observed[0] ** powers
+    slack = np.hypot(3.5 * shapes.std(axis=0, ddof=1), tolerance * shapes.mean(axis=0))
+    return bool((np.abs(shape - shapes.mean(axis=0)) <= slack).all())
 
 
 def _invert(moment: float, q: float) -> float:
@@ -128,10 +123,15 @@ class _Spheres:
         return np.asarray(nearness >= np.partition(nearness, cut, axis=None)[cut])
 
     def simulate(self, d: int, count: int) -> Vector:
-        return np.array([self.cycles(self.draw(d)) for _ in range(count)])
+        return np.array([self.features(self.draw(d)) for _ in range(count)]).reshape(count, 4)
 
-    def cycles(self, adjacency: NDArray[np.bool_]) -> Vector:
-        """Signed closed walks of lengths 3, 4 and 5 with degrees projected out, less those that double back."""
+    def features(self, adjacency: NDArray[np.bool_]) -> Vector:
+        """Signed closed walks of lengths 3, 4 and 5, and the random walk's returns after three steps.
+
+        The first three have degrees projected out and leave out walks that double back. The last weighs
+        vertices of low degree most, and so tells a sphere from cliques strung together.
+        """
+        walk = adjacency / np.maximum(adjacency.sum(axis=1, dtype=np.float32), 1)
         centred = adjacency - self.mean
         along = centred @ self.direction
         along -= self.direction * (along @ self.direction) / 2
@@ -141,7 +141,9 @@ class _Spheres:
         cube = square @ centred
         two, three = square.diagonal().astype(float), cube.diagonal().astype(float)
         four, five = (np.einsum("ij,ij->i", square, power).sum(dtype=float) for power in (square, cube))
-        return np.array([three.sum(), four - 2 * two @ two, five - 5 * two @ three])
+        return np.array(
+            [three.sum(), four - 2 * two @ two, five - 5 * two @ three, np.sum(walk @ walk * walk.T)]
+        )
 
     def beat_blocks(self, inside: Graph, d: int) -> bool:
         """Whether fitted blocks leave the group many signed triangles, about as many as they leave a sphere."""
