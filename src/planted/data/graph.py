@@ -19,6 +19,8 @@ Offsets = NDArray[np.int64]
 DENSE_ABOVE = 1 / 64
 """From this density on, bit rows take no more memory than adjacency lists, and count faster."""
 
+_CHUNK = 1 << 15
+
 
 class Graph:
     """Vertices 0..n-1 with optional labels. The other layouts are derived on first use and then kept.
@@ -39,12 +41,12 @@ class Graph:
         u, v = np.asarray(u), np.asarray(v)
         if u.shape != v.shape or u.ndim != 1:
             raise InputError(f"u and v must be flat and equally long; got shapes {u.shape} and {v.shape}")
-        low, high = np.minimum(u, v), np.maximum(u, v)
-        if len(u) and (low.dtype.kind not in "iu" or low.min() < 0 or high.max() >= n):
+        if len(u) and any(end.dtype.kind not in "iu" or end.min() < 0 or end.max() >= n for end in (u, v)):
             raise InputError(f"the ends of an edge must be whole numbers between 0 and n-1={n - 1}")
-        keys = low.astype(np.int64)
-        keys <<= 32
-        keys |= high.astype(np.int64, copy=False)
+        keys = np.empty(len(u), np.int64)
+        for at in range(0, len(u), _CHUNK):  # In pieces that stay in the cache.
+            a, b = (end[at : at + _CHUNK].astype(np.int64) for end in (u, v))
+            keys[at : at + _CHUNK] = np.minimum(a, b) << 32 | np.maximum(a, b)
         keys.sort()
         first, second = np.empty((2, len(keys)), np.int32)
         kept, loops = _split_distinct(keys, first, second)

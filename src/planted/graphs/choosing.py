@@ -59,7 +59,7 @@ def _of_any_size(judgement: Judgement, lead: Motif, alpha: float, rng: np.random
     for start in starts:
         if (dense := dense_group(residual, start, rng)) and dense.share < 0.9:
             return dense
-    return finding if finding and len(finding.members) >= 3 and finding.share <= 0.5 else None
+    return finding if finding and len(finding.members) >= 3 and finding.is_local else None
 
 
 def _vertices(judgement: Judgement, motif: Motif, step: int = 0) -> Vertices:

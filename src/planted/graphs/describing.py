@@ -6,9 +6,17 @@ from typing import Any, Literal
 import numpy as np
 
 from planted.data import Graph
-from planted.graphs.members import Vertices, indicator, log_choose, membership, one_part, strongest_component
+from planted.graphs.members import (
+    Vertices,
+    indicator,
+    membership,
+    saving,
+    score,
+    strongest_component,
+)
 from planted.graphs.motifs import EDGES, TRIANGLES, Motif
 from planted.graphs.residual import Residual
+from planted.graphs.separating import nucleus, one_part
 from planted.graphs.shape import Sphere, fit_sphere, positions
 from planted.graphs.triangles import count_triangles
 from planted.results import Group
@@ -31,8 +39,13 @@ class Finding:
         """The share of all edge ends that are the members'."""
         return _share(self.residual, self.members)
 
+    @property
+    def is_local(self) -> bool:
+        """Whether it leaves out enough of the network to be called a group in it, whatever its kind."""
+        return self.share <= 0.75 and 2 * len(self.members) <= np.count_nonzero(self.residual.graph.degrees)
+
     def score(self, motif: Motif) -> float:
-        return motif.total(self.residual.restrict(self.members))[1]
+        return score(self.residual, motif, self.members)
 
     def as_group(self, source: Graph, numbers: Vertices, rng: np.random.Generator, **verdict: Any) -> Group:
         """The result for users. `numbers` gives each vertex of the residual's graph its number in `source`."""
@@ -58,45 +71,53 @@ class Finding:
         )
 
 
-def classify(residual: Residual, members: Vertices, rng: np.random.Generator, doubt: float = 0.0) -> Finding:
-    """The kind of a set whose members are settled and were not picked for their noise."""
+def classify(
+    residual: Residual, members: Vertices, rng: np.random.Generator, doubt: float | None = None
+) -> Finding:
+    """The kind of a set whose members are settled. `doubt` is as for `fit_sphere`."""
     if sphere := fit_sphere(residual, members, doubt, rng):
         return Finding(residual, members, "geometric", sphere)
-    return Finding(residual, members, "dense" if _score(residual, EDGES, members) > 4 else "unclear")
+    return Finding(residual, members, "dense" if score(residual, EDGES, members) > 4 else "unclear")
 
 
 def triangle_group(residual: Residual, starts: list[Vertices], rng: np.random.Generator) -> Finding:
     """Grow each of `starts` by its signed triangles, and return the likeliest outcome that is geometric.
 
-    The whole network competes as one more outcome. If none is geometric, the strongest separate part of the
-    likeliest is tried, and is returned as unclear if it is not geometric either.
+    The outcomes include one separate part of the likeliest, and the whole network. If none is geometric,
+    that part is returned as unclear.
     """
-    grown = [_grow(residual, start) for start in starts]
-    everyone = (strongest_component(residual, np.arange(residual.n)), 0.0)
-    distinct = {members.tobytes(): (members, doubt) for members, doubt in [*grown, everyone]}
-    ranked = sorted(
-        ((_saving(residual, TRIANGLES, m), m, d) for m, d in distinct.values()), key=lambda row: -row[0]
-    )
-    for saving, members, doubt in ranked:
-        if saving > max(0.75 * ranked[0][0], 0) and (sphere := fit_sphere(residual, members, doubt, rng)):
-            return Finding(residual, members, "geometric", sphere)
-    likeliest = max(
-        (members for members, _ in grown), key=lambda members: _saving(residual, TRIANGLES, members)
-    )
-    part = one_part(residual, likeliest)
+
+    def gain(outcome: tuple[Vertices, float]) -> float:
+        return saving(residual, TRIANGLES, outcome[0])
+
+    outcomes = [_grow(residual, start) for start in [*starts, nucleus(residual, starts[0])]]
+    likeliest = max(outcomes, key=gain)[0]
+    part = one_part(residual, likeliest, rng)
     if len(part) < len(likeliest):
-        members, doubt = _grow(residual, part)
-        if _saving(residual, TRIANGLES, members) > 0 and (
-            sphere := fit_sphere(residual, members, doubt, rng)
-        ):
+        others = np.setdiff1d(likeliest, part)
+        outcomes += [_grow(residual, part), _grow(residual, part, without=others)]
+        part = max(outcomes[-2:], key=gain)[0] if len(outcomes[-2][0]) < 1.5 * len(part) else part
+    outcomes.append((strongest_component(residual, np.arange(residual.n)), 0.0))
+    ranked = sorted(
+        ((gain(o), *o) for o in {o[0].tobytes(): o for o in outcomes}.values()), key=lambda row: -row[0]
+    )
+    for likelihood, members, doubt in ranked[:4]:
+        if likelihood > max(0.75 * ranked[0][0], 0) and (sphere := fit_sphere(residual, members, doubt, rng)):
             return Finding(residual, members, "geometric", sphere)
-        part = members if len(members) < 1.5 * len(part) else part
     return Finding(residual, part, "unclear")
 
 
-def _grow(residual: Residual, start: Vertices) -> tuple[Vertices, float]:
+def _grow(residual: Residual, start: Vertices, without: Vertices | None = None) -> tuple[Vertices, float]:
     """The connected group that `start` grows into, and the share of its triangles that is in doubt."""
+    if without is not None:
+        allowed = np.setdiff1d(np.arange(residual.n), without)
+        members, doubt = _grow(residual.restrict(allowed), np.searchsorted(allowed, start))
+        return allowed[members], doubt
     chances = membership(residual, TRIANGLES, start)
+    if saving(residual, EDGES, start) > 0:
+        denser = membership(residual, TRIANGLES, np.flatnonzero(chances > 0.5), with_edges=True)
+        if denser.sum() > chances.sum() / 2 and saving(residual, EDGES, np.flatnonzero(denser > 0.5)) > 0:
+            chances = denser
     weight = residual.triangle_variance(chances, chances)
     doubt = float(np.minimum(chances, 1 - chances) @ weight / (chances @ weight))
     members = strongest_component(residual, np.flatnonzero(chances > 0.5))
@@ -105,10 +126,10 @@ def _grow(residual: Residual, start: Vertices) -> tuple[Vertices, float]:
 
 def dense_group(residual: Residual, start: Vertices, rng: np.random.Generator) -> Finding | None:
     """Grow `start` into a group by its edges. None if it has no more than the best of chance sets would."""
-    if _saving(residual, EDGES, start) <= 0:
+    if saving(residual, EDGES, start) <= 0:
         return None
     members = np.flatnonzero(membership(residual, EDGES, start) > 0.5)
-    part = one_part(residual, members)
+    part = one_part(residual, members, rng)
     if len(part) < len(members):
         members = strongest_component(residual, np.flatnonzero(membership(residual, EDGES, part) > 0.5))
         members = members if len(members) < 1.5 * len(part) else part
@@ -118,7 +139,7 @@ def dense_group(residual: Residual, start: Vertices, rng: np.random.Generator) -
 def triangles_elsewhere(residual: Residual, members: Vertices) -> float:
     """The share of the signed triangles that touch none of `members`, or 0 if those are within noise."""
     outside = np.setdiff1d(np.arange(residual.n), members)
-    if _score(residual, TRIANGLES, outside) < 5:
+    if score(residual, TRIANGLES, outside) < 5:
         return 0.0
     left = TRIANGLES.total(residual.restrict(outside))[0]
     return left / max(TRIANGLES.total(residual)[0], left)
@@ -126,13 +147,3 @@ def triangles_elsewhere(residual: Residual, members: Vertices) -> float:
 
 def _share(residual: Residual, members: Vertices) -> float:
     return float(residual.graph.degrees[members].sum() / max(2 * residual.graph.m, 1))
-
-
-def _score(residual: Residual, motif: Motif, members: Vertices) -> float:
-    return motif.total(residual.restrict(members))[1] if len(members) >= motif.order else 0.0
-
-
-def _saving(residual: Residual, motif: Motif, members: Vertices) -> float:
-    """The set's log likelihood ratio less the cost of naming it: about 0 for the best that noise offers."""
-    cost = log_choose(residual.n, len(members))
-    return max(_score(residual, motif, members), 0) ** 2 / 2 - cost * (1.2 if motif == TRIANGLES else 0.8)

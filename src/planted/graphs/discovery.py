@@ -15,7 +15,10 @@ from planted.graphs.members import Vertices, membership, strongest_component
 from planted.graphs.motifs import EDGES, TRIANGLES
 from planted.graphs.nulls import Null, allows_one_graph
 from planted.graphs.part import FITTED, Part
+from planted.graphs.residual import Centring, Residual
 from planted.graphs.search import Search
+from planted.graphs.shape import fit_sphere
+from planted.models.pairs import PairProbabilities
 from planted.results import Group, Test
 
 NullMaker = Callable[[Graph, Vertices, str], Null]
@@ -84,10 +87,18 @@ class Discovery:
             replace(test, calibration=f"{test.calibration}; {caveat}") for test in judgement.tests()
         ]
         choice = self._strongest(judgement)
-        if choice is None or choice.finding.share > 0.75:
+        if choice is None or not choice.finding.is_local:
             return
         members = choice.finding.members
-        if choice.finding.sphere or np.bincount(part.communities[members]).max() < len(members) / 3:
+        # Fitted blocks are never quite right, and a search shapes a small misfit into a group. So the group
+        # must not merely beat the null draws' best sets, but by half.
+        if choice.finding.score(TRIANGLES) < 1.5 * judgement.chance_score(TRIANGLES, len(members)):
+            return
+        if not choice.finding.sphere:  # A group that ignores the communities is a sphere on degrees alone.
+            plain = Residual.of(part.graph, Centring.of(PairProbabilities.fit(part.graph), 12))
+            if sphere := fit_sphere(plain, members, 0.15, self.run.stream("shape")):
+                choice = choice._replace(finding=replace(choice.finding, kind="geometric", sphere=sphere))
+        if choice.finding.sphere or np.bincount(part.communities[members]).max() < len(members) / 2:
             spheres = sum(
                 group.kind == "geometric" and group.found_by != "communities" for group in self.groups
             )

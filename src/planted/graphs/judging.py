@@ -44,10 +44,17 @@ class Judgement:
 
     def pvalue_as_found(self, motif: Motif, size: int, score: float) -> float:
         """The p-value that a set of this size and surprise would have had, had the search returned it."""
-        distance = np.abs(np.log(np.array(self.search.sizes) / size))
-        index = self.search.positions(motif).start + int(distance.argmin())
+        index = self._nearest(motif, size)
         z = (score - self.calibration.centre[index]) / self.calibration.spread[index]
         return self.calibration.pvalue_of(float(z))
+
+    def chance_score(self, motif: Motif, size: int) -> float:
+        """The surprise that the search finds at this size in a typical null draw."""
+        return float(self.calibration.centre[self._nearest(motif, size)])
+
+    def _nearest(self, motif: Motif, size: int) -> int:
+        distance = np.abs(np.log(np.array(self.search.sizes) / size))
+        return self.search.positions(motif).start + int(distance.argmin())
 
     def tests(self) -> list[Test]:
         tests = [self.calibration.test("triangles", 0, self.null.name)] if self.search.with_total else []

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from planted.graphs.motifs import EDGES, TRIANGLES, Motif, Tally
-from planted.graphs.residual import Residual, Vector, surprise
+from planted.graphs.residual import Residual, Vector
 
 Vertices = NDArray[np.intp]
 
@@ -30,11 +30,24 @@ def log_choose(n: int, k: int) -> float:
     return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
 
 
-def membership(residual: Residual, motif: Motif, start: Vertices, among: int | None = None) -> Vector:
+def score(residual: Residual, motif: Motif, members: Vertices) -> float:
+    """The surprise of the signed motifs among `members`."""
+    return motif.total(residual.restrict(members))[1] if len(members) >= motif.order else 0.0
+
+
+def saving(residual: Residual, motif: Motif, members: Vertices) -> float:
+    """The set's log likelihood ratio less the cost of naming it: about 0 for the best that noise offers."""
+    cost = log_choose(residual.n, len(members))
+    return max(score(residual, motif, members), 0) ** 2 / 2 - cost * (1.2 if motif == TRIANGLES else 0.8)
+
+
+def membership(
+    residual: Residual, motif: Motif, start: Vertices, *, among: int | None = None, with_edges: bool = False
+) -> Vector:
     """Each vertex's chance of being a member, by expectation-maximisation from the set `start`.
 
     The group's size and strength are re-estimated at every step. If the residual is only the part of a graph
-    where members may be, `among` is the size of that graph.
+    where members may be, `among` is the size of that graph. `with_edges` lets a group of triangles be dense too.
     """
     chances, before, slope = indicator(residual.n, start), np.zeros(residual.n), np.zeros(residual.n)
     # Members are first allowed to differ widely, or a start on one side of a sphere would stay there.
@@ -47,6 +60,8 @@ def membership(residual: Residual, motif: Motif, start: Vertices, among: int | N
             sums = tally.sums - before * motif.echo(residual, slope, before * chances)
             log_ratio = _triangle_log_ratio(tally._replace(sums=sums), chances, leeway)
             step = np.sqrt(tally.given) / 2
+            if with_edges:  # The triangles are weighed given the edges, so the two ratios add.
+                prior = prior + _edge_log_ratio(residual, chances)
             new, up, down = (special.expit(prior + log_ratio(sums + by)) for by in (0, step, -step))
             before, slope = chances, _STEP * np.maximum(up - down, 0) / (2 * step)
         new[new < 0.02] = 0
@@ -92,14 +107,6 @@ def _edge_log_ratio(residual: Residual, weights: Vector) -> Vector:
     return np.asarray(joined * lift - others * np.log1p(expected * math.expm1(lift)))
 
 
-def one_part(residual: Residual, vertices: Vertices) -> Vertices:
-    """The strongest part of a set that is connected and does not fall into groups with no ties between them."""
-    vertices = strongest_component(residual, vertices)
-    while len(vertices) >= 8 and (part := _separable_part(residual.restrict(vertices))) is not None:
-        vertices = strongest_component(residual, vertices[part])
-    return vertices
-
-
 def strongest_component(residual: Residual, vertices: Vertices) -> Vertices:
     """The connected component, among `vertices`, that has the most edges."""
     from scipy.sparse.csgraph import connected_components
@@ -109,39 +116,3 @@ def strongest_component(residual: Residual, vertices: Vertices) -> Vertices:
         return vertices
     component = connected_components(inside.to_scipy(), directed=False)[1]
     return np.asarray(vertices[component == np.bincount(component, inside.degrees).argmax()])
-
-
-def _separable_part(inside: Residual) -> NDArray[np.bool_] | None:
-    """The stronger side of a cut that signed triangles cross no more than by chance, if one is found."""
-    n = inside.n
-    total, _, whole = TRIANGLES.total(inside)
-    # The vertices that share most signed triangles with the strongest vertex are in its group.
-    ties = inside.edges(indicator(n, whole.evidence.argmax()))
-    ties *= inside.edges(ties)
-    side = (
-        ties >= np.sort(ties[ties > 0])[-max(np.count_nonzero(ties > 0) // 3, 1)]
-        if (ties > 0).any()
-        else ties > 0
-    )
-    side[whole.evidence.argmax()] = True
-    for _ in range(12):
-        if min(side.sum(), (~side).sum()) < 3:
-            return None
-        near, far = (TRIANGLES.tally(inside, part.astype(float)) for part in (side, ~side))
-        pull = near.sums / near.variance**0.75 - far.sums / far.variance**0.75
-        if np.array_equal(pull > 0, side):
-            break
-        side = pull > 0
-    else:
-        if min(side.sum(), (~side).sum()) < 3:
-            return None
-    (one, _, first), (other, _, second) = (
-        TRIANGLES.total(inside.restrict(np.flatnonzero(p))) for p in (side, ~side)
-    )
-    across = total - one - other
-    variance = max(whole.variance.sum() - first.variance.sum() - second.variance.sum(), 1e-9) / 3
-    # A search keeps the vertices whose noise is favourable, which is worth about a deviation each.
-    by_chance = surprise(across, variance, whole.jump.mean()) < 3 + 0.35 * math.sqrt(n)
-    if by_chance and across < 0.25 * total and min(one, other) > 0.03 * total:
-        return np.asarray(side if one >= other else ~side)
-    return None

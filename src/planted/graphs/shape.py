@@ -15,6 +15,7 @@ from scipy import special
 
 from planted.data import Graph
 from planted.graphs.communities import as_blocks, fit_communities
+from planted.graphs.members import log_choose
 from planted.graphs.residual import Residual, Vector
 from planted.models.pairs import PairProbabilities
 from planted.models.sphere import sphere_points, thresholds_for
@@ -33,13 +34,14 @@ class Sphere:
 
 
 def fit_sphere(
-    residual: Residual, members: NDArray[Any], doubt: float, rng: np.random.Generator
+    residual: Residual, members: NDArray[Any], doubt: float | None, rng: np.random.Generator
 ) -> Sphere | None:
     """The group's dimension with a 95% interval, or None if it is not geometric.
 
-    `doubt` is the share of the members that may be wrong, which widens the interval.
+    `doubt` is the share of the members that may be wrong, which widens the interval. It is None for a set that
+    was named beforehand; any other must have more triangles than picking it could have given it.
     """
-    inside = residual.graph.subgraph(members)
+    inside, found = residual.graph.subgraph(members), len(members)
     size = int(np.clip(12 / max(inside.density, 1e-9), _SAMPLE, 3 * _SAMPLE))
     if len(members) > size:
         members = np.sort(rng.choice(members, size, replace=False))
@@ -49,7 +51,10 @@ def fit_sphere(
     spheres = _Spheres(inside, residual.centring.probabilities.among(members), rng)
     draws = int(np.clip(3e8 / inside.n**3, 6, 80))
     observed = spheres.features(inside.to_numpy())
-    if observed[0] < 5 * spheres.noise:
+    picking = (
+        0.0 if doubt is None else math.sqrt(2.4 * log_choose(residual.n, found) * (inside.n / found) ** 3)
+    )
+    if min(observed[0], spheres.left_by(inside, None)) < max(5, picking) * spheres.noise:
         return None
     flat = spheres.simulate(_FLAT, draws // 2)
     base = flat.mean(axis=0) * [1, 1, 1, 0]
@@ -70,7 +75,7 @@ def fit_sphere(
     if not (stands_out and _same_shape(observed, fitted) and spheres.beat_blocks(inside, dimension)):
         return None
     spread = 1.1 * special.stdtrit(draws - 1, 0.975) * fitted[:, 0].std(ddof=1)
-    margins = np.array([0, 1, -1]) * math.hypot(spread, doubt * observed[0])
+    margins = np.array([0, 1, -1]) * math.hypot(spread, (doubt or 0) * observed[0])
     best, low, high = (round(_invert(total / scale, inside.density)) for total in observed[0] + margins)
     return Sphere(best, (low, high))
 
@@ -147,12 +152,13 @@ class _Spheres:
 
     def beat_blocks(self, inside: Graph, d: int) -> bool:
         """Whether fitted blocks leave the group many signed triangles, about as many as they leave a sphere."""
-        left = self._left_by_blocks(inside)
-        usual = np.mean([self._left_by_blocks(Graph.from_matrix(self.draw(d))) for _ in range(2)])
-        return bool(left > max(self.noise, 0.3 * usual))
+        graphs = [inside, *(Graph.from_matrix(self.draw(d)) for _ in range(2))]
+        left, *usual = (self.left_by(graph, as_blocks(fit_communities(graph, self.rng))) for graph in graphs)
+        return bool(left > max(self.noise, 0.3 * np.mean(usual)))
 
-    def _left_by_blocks(self, graph: Graph) -> float:
-        blocks = as_blocks(fit_communities(graph, self.rng))
+    @staticmethod
+    def left_by(graph: Graph, blocks: NDArray[Any] | None) -> float:
+        """The signed closed walks of length 3 that the graph's own degrees, and these blocks, do not explain."""
         centred = (graph.to_numpy() - PairProbabilities.fit(graph, blocks).among(np.arange(graph.n))).astype(
             np.float32
         )
