@@ -2,7 +2,7 @@
 
     python benchmarks/arrays_level.py [--draws 1000] [--seconds 10] [--only TEXT]
 
-Each setting gets `--draws` draws, or as many as fit in `--seconds` of processor time.
+Each setting gets `--draws` draws, or as many as fit in `--seconds` of processor time, but 20 at least.
 """
 
 import argparse
@@ -81,7 +81,7 @@ def main():
         if given.only not in name:
             continue
         rng, start, alarms = np.random.default_rng(number), time.process_time(), []
-        while len(alarms) < given.draws and time.process_time() - start < given.seconds:
+        while len(alarms) < given.draws and (len(alarms) < 20 or time.process_time() - start < given.seconds):
             alarms.append(planted.detect(draw(rng), rng=rng, jobs=1, **options).detected)
         low, high = binomtest(sum(alarms), len(alarms)).proportion_ci()
         level = f"{np.mean(alarms):.3f} | {low:.3f} to {high:.3f}"

@@ -64,6 +64,7 @@ def test_a_constant_or_missing_diagonal(diagonal, symmetric):
 
 
 def test_columns_in_unlike_units():
+    assert_level(lambda rng: np.c_[rng.normal(500, 100, (500, 5)), rng.poisson(2, (500, 15))], 15)
     assert_level(lambda rng: (rng.exponential(size=(200, 10)) + 3) * 10 ** rng.uniform(-4, 5, 10), 20)
 
 

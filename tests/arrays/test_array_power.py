@@ -72,6 +72,12 @@ def test_a_third_of_the_rows_is_never_taken_for_a_nuisance(law, shift):
     assert f1(detect(sample.data).groups[0].members, sample.truth.members) > 0.95
 
 
+def test_raised_counts_are_not_taken_for_louder_rows():
+    model = models.GeneralHiddenClique(300, 30, stats.poisson(0.55), stats.poisson(0.05))
+    found = sum(detect(model.sample(rng=seed).data, test="eigenvalue").detected for seed in range(8))
+    assert found >= fewest_successes(8, 0.95)
+
+
 def test_a_block_of_most_rows_is_not_reported_as_its_complement():
     sample = models.HiddenClique(120, 80, 3).sample(rng=0)
     assert sorted(detect(sample.data).groups[0].members) == sample.truth.members.tolist()

@@ -72,6 +72,8 @@ def describe(fit: Fit, pvalues: list[float]) -> list[Component]:
     sides = [length + (fit.rank if len(fit.sides) == 2 else 0) for length in fit.sides]
     components = []
     for term, pvalue in zip(np.argsort(-np.abs(sizes)), pvalues, strict=True):
+        if not sizes[term]:
+            break
         raw = [unit_columns(factor[:, term] / w) for factor, w in zip(factors, fit.weights, strict=True)]
         sign, vectors = oriented(raw, cells.twin)
         strength, overlaps = strength_behind(abs(sizes[term]) / noise, cells, sides)

@@ -81,7 +81,9 @@ def look_at_tensor(fit: Fit, run: Run, name: str, earlier: Look | None = None) -
             draw = partial(_gaussian, values.shape, cells.symmetric)
         else:
             # The fit squeezed the residual into fewer dimensions than flipped signs fill.
-            stretch = np.float32(cells.unit * math.sqrt(cells.count / fit.freedom))
+            # Sparse counts all have one sign, which gathers a few percent more in a small tensor.
+            allowance = 1 + cells.sparse / sum(values.shape)
+            stretch = np.float32(cells.unit * allowance * math.sqrt(cells.count / fit.freedom))
             draw = partial(_flipped, values * stretch, _originals(cells))
         affordable = 99 if values.size <= 4e6 else 39
         stage = f"{name} {fit.rank + 1}"

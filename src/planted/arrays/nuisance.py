@@ -7,6 +7,7 @@ What tells them apart is that the nuisance follows the noise's scales, or is the
 
 import math
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 from scipy import special
@@ -28,49 +29,73 @@ def prepare(cells: Cells) -> tuple[Fit, str]:
         return fit, "The noise was taken to be the paper's, and nothing was removed."
     what = "row and column" if cells.values.ndim == 2 else "slice"
     said = f"Each {what} had its mean removed and its scale evened out"
-    if not fit.exhausted:
-        if directions := _margins(fit):
+    if fit.exhausted:
+        return fit, f"{said}."
+    present = np.ones(cells.values.shape) if cells.missing is None else 1.0 - cells.missing
+    seen = cells.values[present > 0]
+    least, counts, verdict = seen.min(), _on_a_lattice(seen), None
+    # Counts may have been moved off their zero, which their least value then stands in for.
+    for zero in [0.0] * int(least >= 0) + [least] * int(counts and least != 0):
+        values = (cells.values - zero) * present
+        margins = _product(values, present, None)
+        verdict = _interaction(fit, values, outer(margins) * present, margins)
+        if verdict == "product":
+            # Plain totals are mostly the loudest slices' noise, so they are taken again with weights.
+            weights = Fit.of(cells, _shared(list(margins), cells)).weights
+            directions = _shared(list(_product(values, present, weights, margins)), cells)
             return Fit.of(cells, directions), f"{said}, and the product of the margins was removed."
-        if directions := _scales(fit):
-            return Fit.of(cells, directions), f"{said}, and means that follow the scales were removed."
+    # Scales cannot give counts with a common floor more than that product. A raised block can, and as it is
+    # louder too, it would pass for scales.
+    floored = counts and np.count_nonzero(seen == least) > 6
+    if not (floored and verdict == "more") and (scales := _scales(fit)):
+        return Fit.of(cells, scales), f"{said}, and means that follow the scales were removed."
     return fit, f"{said}."
 
 
-def _margins(fit: Fit) -> Directions | None:
-    """The margins, if their product is the main interaction. Counts may have been moved off their zero."""
-    cells = fit.cells
-    present = np.ones(cells.values.shape) if cells.missing is None else 1.0 - cells.missing
-    least = cells.values.min(where=present > 0, initial=np.inf)
-    zeros = [0.0] * int(least >= 0) + [least] * int(
-        least != 0 and np.count_nonzero(cells.values == least) > 6
-    )
-    found = (_product_of_margins(fit, (cells.values - zero) * present, present) for zero in zeros)
-    return next(filter(None, found), None)
+def _on_a_lattice(values: Reals) -> bool:
+    gaps = np.diff(np.unique(values[:: 1 + len(values) // 2000]))
+    steps = gaps / gaps.min(initial=np.inf)
+    return bool(np.all(np.abs(steps - steps.round()) < 1e-3) and np.all(steps < 1e6))
 
 
-def _product_of_margins(fit: Fit, values: Reals, present: Reals) -> Directions | None:
-    cells, shape = fit.cells, values.shape
-    ones = [np.ones(length) for length in shape]
-    totals, margins = [contract(values, ones, mode) for mode in range(len(shape))], list(ones)
-    for _ in range(1 if cells.missing is None else 12):
-        for mode, total in enumerate(totals):
-            margins[mode] = total / np.maximum(contract(present, margins, mode), 1e-100)
-    term = outer(margins) * present
+def _product(
+    values: Reals, present: Reals, weights: list[Reals] | None, start: list[Reals] | None = None
+) -> list[Reals]:
+    """The rank-one fit that keeps every slice's total, or, given `weights`, the least-squares one."""
+    vectors = list(start or [np.ones(length) for length in values.shape])
+    for _ in range(2 if present.all() else 12):
+        for mode in range(values.ndim):
+            tests = [np.ones(len(g)) for g in vectors]
+            if weights:
+                tests = [g * w * w for g, w in zip(vectors, weights, strict=True)]
+            fitted = contract(present, [g * t for g, t in zip(vectors, tests, strict=True)], mode)
+            vectors[mode] = contract(values, tests, mode) / np.maximum(fitted, 1e-100)
+    return vectors
+
+
+def _interaction(
+    fit: Fit, values: Reals, product: Reals, margins: list[Reals]
+) -> Literal["product", "more", "less"]:
+    """How the data's interaction along the margins compares with their product. A negligible one is less."""
     # A tall block is nearly a product too, but that product leaves far too little where low margins meet.
     low = np.ix_(*(margin <= margin.mean() for margin in margins))
-    if values[low].sum() - 1.5 * term[low].sum() > 3 * np.linalg.norm((values[low] - term[low]).ravel()):
-        return None
-    for _ in range(1 if cells.missing is None else 3):
+    if values[low].sum() - 1.5 * product[low].sum() > 3 * np.linalg.norm(
+        (values[low] - product[low]).ravel()
+    ):
+        return "more"
+    term = product
+    for _ in range(1 if fit.cells.missing is None else 3):
         term = fit.swept(term)[0].residual
     squared = fit.inner(term, term)
     if squared == 0:
-        return None
+        return "less"
     share = fit.inner(term, fit.residual) / squared
     rest = fit.residual - share * term
     noise, size = math.sqrt(fit.inner(rest, rest) / fit.freedom), math.sqrt(squared)
-    matters = size > 0.2 * min(math.prod(shape) ** 0.25, _edge(fit) / 2) * noise
-    fits = share > 0.3 and (share < 4 / 3 or (share - 1) * size <= 4 * noise)
-    return _shared(list(margins), cells) if matters and fits else None
+    matters = size > 0.2 * min(values.size**0.25, _edge(fit) / 2) * noise
+    if share > 4 / 3 and (share - 1) * size > 4 * noise:
+        return "more"
+    return "product" if matters and share > 0.3 else "less"
 
 
 def _scales(fit: Fit) -> Directions | None:

@@ -32,7 +32,7 @@ def block_reach(search: BlockSearch, alpha: float) -> int | None:
     cells = sides * (sides - 1) / 2 if search.symmetric else sides**2
     z = np.sqrt(cells) * (1 - sides / m) * (1 - sides / n) - 1.3
     passes = (z > 0) & (z**2 / 2 > search.log_choices(sides, sides) - math.log(alpha))
-    passes &= sides >= 0.75 * (m * n) ** 0.25
+    passes &= sides >= 0.7 * (m * n) ** 0.25
     return int(sides[passes][0]) if passes.any() else None
 
 
