@@ -90,8 +90,8 @@ def describe(fit: Fit, pvalues: list[float]) -> list[Component]:
 
 
 def oriented(vectors: list[Reals], twin: tuple[int, ...]) -> tuple[float, list[Reals]]:
-    """The same term with one vector for tied modes, each of positive sum where the term's sign allows it."""
-    signs = [1.0 if vector.sum() >= 0 else -1.0 for vector in vectors]
+    """The same term with one vector for tied modes, its large entries positive where its sign allows."""
+    signs = [1.0 if (vector**3).sum() >= 0 else -1.0 for vector in vectors]
     chosen = [signs[first] * vectors[first] for first in twin]
     sign = math.prod(1.0 if old @ new >= 0 else -1.0 for old, new in zip(vectors, chosen, strict=True))
     odd = [first for first in twin if twin.count(first) % 2]
