@@ -1,32 +1,15 @@
-"""How often `detect` finds something in an array that holds nothing.
+"""Arrays that hold nothing, for `calibration.py`."""
 
-    python benchmarks/arrays_level.py [--draws 1000] [--seconds 10] [--only TEXT]
-
-Each setting gets `--draws` draws, or as many as fit in `--seconds` of processor time, but 20 at least.
-"""
-
-import argparse
-import time
-from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
 
 import numpy as np
 from arrays_noise import Noise
-from scipy.stats import binomtest
+from common import Setting
 
 import planted
 from planted.models import GOE, SpikedMatrix, SpikedTensor
 
 ORDINARY = ("gaussian", "t4", "exponential", "poisson")
-
-
-class Setting(NamedTuple):
-    """`planted.detect(draw(rng), **options)` tests one null draw."""
-
-    name: str
-    draw: Callable[[np.random.Generator], planted.Array]
-    options: dict[str, Any]
 
 
 def _array(draw, rng):
@@ -68,25 +51,3 @@ def settings():
     for symmetric in (True, False):
         found += [_setting(Noise(law, (2000, 2000), symmetric)) for law in (*ORDINARY, "counts")]
     return [*found, _setting(Noise("sparse counts", (2000, 2000), moved=False))]
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draws", type=int, default=1000)
-    parser.add_argument("--seconds", type=float, default=10)
-    parser.add_argument("--only", default="")
-    given = parser.parse_args()
-    print("| Noise | False alarms | Level | 95% interval |\n|---|---:|---:|---|")
-    for number, (name, draw, options) in enumerate(settings()):
-        if given.only not in name:
-            continue
-        rng, start, alarms = np.random.default_rng(number), time.process_time(), []
-        while len(alarms) < given.draws and (len(alarms) < 20 or time.process_time() - start < given.seconds):
-            alarms.append(planted.detect(draw(rng), rng=rng, jobs=1, **options).detected)
-        low, high = binomtest(sum(alarms), len(alarms)).proportion_ci()
-        level = f"{np.mean(alarms):.3f} | {low:.3f} to {high:.3f}"
-        print(f"| {name} | {sum(alarms)} of {len(alarms)} | {level} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()

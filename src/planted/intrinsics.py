@@ -108,6 +108,15 @@ def _spread_bits(_: Any, word: Any, out: Any, at: Any) -> Any:
     return types.void(types.uint32, out, types.int64), generate
 
 
+def _add_eight(_: Any, target: Any, at: Any, source: Any, start: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        lanes = _Lanes(context, builder, signature, arguments, 8)
+        total = builder.fadd(lanes.load(0, arguments[1], _FLOAT), lanes.load(2, arguments[3], _FLOAT))
+        lanes.store(total, 0, arguments[1])
+
+    return types.void(target, types.uint64, source, types.uint64), generate
+
+
 def _prefetch(_: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         lanes = _Lanes(context, builder, signature, arguments)
@@ -144,6 +153,9 @@ weights[w] popcount(row[w] & tile[w, j]), with uint32 words and float32 sums."""
 
 spread_bits: Callable[[Any, Any, int], None] = intrinsic(_spread_bits)
 """`spread_bits(word, out, at)`: write the bits of a uint32 to out[at:at + 32] as float32 zeros and ones."""
+
+add_eight: Callable[[Any, Any, Any, Any], None] = intrinsic(_add_eight)
+"""`add_eight(target, at, source, start)`: target[at:at + 8] += source[start:start + 8], in float32."""
 
 prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
 """`prefetch(array, index)`: start to load that element into the cache."""

@@ -24,7 +24,7 @@ def fit_communities(graph: Graph, rng: np.random.Generator) -> Blocks:
     nine tenths of the edge ends.
     """
     communities, resolution = _louvain(graph, 1.0, rng), 1.0
-    for _ in range(2 if graph.m < 2e6 else 0):
+    for _ in range(2 if graph.m < 1e5 else 1 if graph.m < 5e5 else 0):
         inside, expected = (part.sum() for part in inside_edges(graph, communities))
         if not expected < inside < graph.m:
             break
@@ -58,8 +58,8 @@ def _louvain(graph: Graph, resolution: float, rng: np.random.Generator) -> Block
         count = int(units.max()) + 1
         members = np.argsort(units, kind="stable")
         bounds = np.searchsorted(units[members], np.arange(count + 1))
-        moved, totals = start.copy(), np.bincount(start, graph.degrees, graph.n)
-        scratch = np.zeros((2, graph.n + 1), np.int64)
+        moved, totals = start.astype(np.int32), np.bincount(start, graph.degrees, graph.n)
+        scratch = np.zeros((2, graph.n + 2), np.int32)
         _move(
             *graph.csr,
             members,
@@ -87,14 +87,14 @@ def _move(
     members: Blocks,
     bounds: Blocks,
     order: Blocks,
-    community: Blocks,
+    community: Vertices,
     totals: NDArray[np.float64],
     price: float,
-    scratch: NDArray[np.int64],
+    scratch: Vertices,
 ) -> None:
     """Move each unit (`members[bounds[u]:bounds[u + 1]]`) to the community that gains most, until few move."""
     links, touched = scratch[0], scratch[1]
-    for _ in range(10):
+    for _ in range(8 if len(order) == len(community) else 3):
         moves = 0
         for unit in order:
             home, ends, count = community[members[bounds[unit]]], 0, 0
@@ -106,7 +106,7 @@ def _move(
                 i = members[at]
                 ends += offsets[i + 1] - offsets[i]
                 for edge in range(np.uint64(offsets[i]), np.uint64(offsets[i + 1])):
-                    other = np.uint64(community[np.uint32(indices[edge])])
+                    other = np.uint32(community[np.uint32(indices[edge])])
                     touched[np.uint64(count)] = other
                     count += links[other] == 0
                     links[other] += 1
@@ -121,5 +121,5 @@ def _move(
             moves += best != home
             for at in range(bounds[unit], bounds[unit + 1]):
                 community[members[at]] = best
-        if moves <= len(order) // 100:
+        if moves <= len(order) // 40:
             return

@@ -42,7 +42,7 @@ class Finding:
     @property
     def is_local(self) -> bool:
         """Whether it leaves out enough of the network to be called a group in it, whatever its kind."""
-        return self.share <= 0.75 and 2 * len(self.members) <= np.count_nonzero(self.residual.graph.degrees)
+        return self.share <= 0.75 and 2 * len(self.members) <= int(np.count_nonzero(self.residual.graph.degrees))
 
     def score(self, motif: Motif) -> float:
         return score(self.residual, motif, self.members)
@@ -119,7 +119,7 @@ def _grow(residual: Residual, start: Vertices, without: Vertices | None = None) 
         if denser.sum() > chances.sum() / 2 and saving(residual, EDGES, np.flatnonzero(denser > 0.5)) > 0:
             chances = denser
     weight = residual.triangle_variance(chances, chances)
-    doubt = float(np.minimum(chances, 1 - chances) @ weight / (chances @ weight))
+    doubt = float(np.minimum(chances, 1 - chances) @ weight / (chances @ weight + 1e-300))
     members = strongest_component(residual, np.flatnonzero(chances > 0.5))
     return (members, doubt) if len(members) >= 3 else (strongest_component(residual, start), 0.5)
 

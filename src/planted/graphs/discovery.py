@@ -61,9 +61,11 @@ class Discovery:
             choice = self._strongest(judgement)
             elsewhere = triangles_elsewhere(judgement.residual, choice.finding.members) if choice else 1.0
             stands_alone = choice is not None and (choice.finding.sphere is not None or elsewhere == 0)
-            if communities and not stands_alone and (choice is None or part.has_communities(judgement.null)):
-                self._communities(part, judgement, floor)
-                return beyond_spheres
+            if communities and not stands_alone:
+                share = part.community_share(judgement.null)
+                if share > 1 / 3 and (share < 1.5 or choice is None):
+                    self._communities(part, judgement, floor)
+                    return beyond_spheres
             if choice is None or (choice.finding.kind == "unclear" and elsewhere > 0.7):
                 return beyond_spheres
             floor = max(floor, choice.pvalue)

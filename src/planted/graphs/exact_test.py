@@ -16,7 +16,7 @@ from planted.results import Test
 
 
 def exact_test(name: str, null: Null, size: int, q: float, run: Run) -> tuple[Test, Vertices, Finding]:
-    """The test, the set that attains the maximum, and its connected core. Signed triangles are centred at the density `q`."""
+    """The test, the best set and its connected core. Signed triangles are centred at the density `q`."""
     scan: Callable[..., Best] = (
         partial(densest_subgraph, k=size) if name == "exact-dense" else partial(triangle_scan, k=size, q=q)
     )

@@ -54,7 +54,7 @@ class Judgement:
 
     def _nearest(self, motif: Motif, size: int) -> int:
         distance = np.abs(np.log(np.array(self.search.sizes) / size))
-        return self.search.positions(motif).start + int(distance.argmin())
+        return int(self.search.positions(motif).start + distance.argmin())
 
     def tests(self) -> list[Test]:
         tests = [self.calibration.test("triangles", 0, self.null.name)] if self.search.with_total else []

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from planted.data.bits import unpack
 from planted.graphs.motifs import EDGES, TRIANGLES, Motif, Tally
 from planted.graphs.residual import Residual, Vector
 
@@ -19,7 +20,7 @@ Vertices = NDArray[np.intp]
 _STEP = 0.8
 
 
-def indicator(n: int, vertices: NDArray[Any]) -> Vector:
+def indicator(n: int, vertices: NDArray[Any] | np.intp) -> Vector:
     weights = np.zeros(n)
     weights[vertices] = 1
     return weights
@@ -50,18 +51,22 @@ def membership(
     where members may be, `among` is the size of that graph. `with_edges` lets a group of triangles be dense too.
     """
     chances, before, slope = indicator(residual.n, start), np.zeros(residual.n), np.zeros(residual.n)
+    if len(start) < 3:
+        return chances
     # Members are first allowed to differ widely, or a start on one side of a sphere would stay there.
-    for leeway in np.geomspace(0.3, 0.004, 20 if residual.graph.m < 2e6 else 8):
+    for leeway in np.geomspace(0.3, 0.004, 20 if residual.graph.m < 5e5 else 8):
         prior = special.logit(min(chances.sum() / (among or residual.n), 1 - 0.5 / residual.n))
         if motif == EDGES:
             new = special.expit(prior + _edge_log_ratio(residual, chances))
         else:
             tally = motif.tally(residual, chances)
             sums = tally.sums - before * motif.echo(residual, slope, before * chances)
+            if with_edges:  # With what density alone gives taken out of the triangles, the two ratios add.
+                edges = EDGES.tally(residual, chances)
+                sums -= chances @ edges.sums / chances.sum() ** 2 * (edges.sums**2 - edges.variance) / 2
+                prior = prior + _edge_log_ratio(residual, chances)
             log_ratio = _triangle_log_ratio(tally._replace(sums=sums), chances, leeway)
             step = np.sqrt(tally.given) / 2
-            if with_edges:  # The triangles are weighed given the edges, so the two ratios add.
-                prior = prior + _edge_log_ratio(residual, chances)
             new, up, down = (special.expit(prior + log_ratio(sums + by)) for by in (0, step, -step))
             before, slope = chances, _STEP * np.maximum(up - down, 0) / (2 * step)
         new[new < 0.02] = 0
@@ -78,10 +83,10 @@ def _triangle_log_ratio(tally: Tally, weights: Vector, leeway: float) -> Callabl
     outsider's is a quadratic form in its edges, whose upper tail the group's eigenvalues make exponential.
     """
     given, jump = tally.given, tally.jump
-    mean = max(weights @ tally.sums / (weights @ given), 1e-12) * given
+    mean = max(float(weights @ tally.sums / (weights @ given)), 1e-12) * given
     plain = given + jump * mean
     extra = weights @ ((tally.sums - mean) ** 2 / plain - 1) / (weights @ (mean**2 / plain))
-    spread = plain + max(extra, leeway) * mean**2
+    spread = plain + max(float(extra), leeway) * mean**2
     tail = 2 * mean / weights.sum() + jump / 4
 
     def log_ratio(sums: Vector) -> Vector:
@@ -109,10 +114,19 @@ def _edge_log_ratio(residual: Residual, weights: Vector) -> Vector:
 
 def strongest_component(residual: Residual, vertices: Vertices) -> Vertices:
     """The connected component, among `vertices`, that has the most edges."""
+    inside = residual.graph.subgraph(vertices)
+    if inside.m == 0:
+        return vertices[:1]
+    if inside.is_dense:  # Edge lists would take far more memory than a search from the busiest vertex.
+        reached, frontier = np.zeros(inside.n, bool), np.arange(inside.n) == inside.degrees.argmax()
+        while frontier.any():
+            reached |= frontier
+            frontier = (
+                unpack(np.bitwise_or.reduce(inside.bits[: inside.n][frontier])[None], inside.n)[0] & ~reached
+            )
+        if inside.degrees[reached].sum() >= inside.m:
+            return np.asarray(vertices[reached])
     from scipy.sparse.csgraph import connected_components
 
-    inside = residual.graph.subgraph(vertices)
-    if len(vertices) == 0 or 2 * inside.degrees.min() >= len(vertices):
-        return vertices
-    component = connected_components(inside.to_scipy(), directed=False)[1]
+    component = connected_components(inside.to_scipy(), connection="strong")[1]
     return np.asarray(vertices[component == np.bincount(component, inside.degrees).argmax()])

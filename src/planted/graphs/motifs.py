@@ -70,7 +70,7 @@ class _Edges(Motif):
         return Tally(residual.edges(weights), variance, variance, self.jump(residual) * _typical(weights))
 
     def echo(self, residual: Residual, slope: Vector, overlap: Vector) -> Vector:
-        return residual.edge_variance(slope) * _crowding(residual, slope)
+        return np.asarray(residual.edge_variance(slope) * _crowding(residual, slope))
 
 
 class _Triangles(Motif):
@@ -85,7 +85,7 @@ class _Triangles(Motif):
 
     def echo(self, residual: Residual, slope: Vector, overlap: Vector) -> Vector:
         crowding = _crowding(residual, slope) * _crowding(residual, overlap)
-        return 2 * residual.triangle_variance(slope, overlap) * crowding
+        return np.asarray(2 * residual.triangle_variance(slope, overlap) * crowding)
 
 
 TRIANGLES, EDGES = _Triangles(), _Edges()

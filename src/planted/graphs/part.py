@@ -42,8 +42,7 @@ class Part:
     def triangles_from_blocks(self) -> float:
         return expected_triangles(self.blocks_null, self.run)
 
-    def has_communities(self, degrees: Null) -> bool:
-        """Whether fitted blocks account for a third of the triangles that degrees leave, without overshooting."""
+    def community_share(self, degrees: Null) -> float:
+        """The share of the triangles left by degrees that fitted blocks account for. It can overshoot 1."""
         base = expected_triangles(degrees, self.run)
-        excess = count_triangles(self.graph, self.run.jobs) - base
-        return excess / 3 < self.triangles_from_blocks - base < 1.5 * excess
+        return (self.triangles_from_blocks - base) / max(count_triangles(self.graph, self.run.jobs) - base, 1)

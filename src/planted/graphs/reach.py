@@ -4,7 +4,6 @@ The constants are fitted to simulations on G(n,q); `benchmarks/graph_reach.py` c
 """
 
 import math
-from bisect import bisect_left
 from collections.abc import Callable
 
 from planted.graphs.members import log_choose
@@ -34,26 +33,28 @@ def smallest_geometric(n: int, q: float, d: int, *, search: bool = True) -> int 
 
 
 def smallest_clique(n: int, q: float) -> int | None:
+    """Message passing must take off, and the clique outscore noise's best though it raises its own degrees."""
+
     def is_found(k: int) -> bool:
-        return (
-            k > 0.87 * math.sqrt(n * q / (1 - q))
-            and -math.comb(k, 2) * math.log(q) > 1.5 * log_choose(n, k) + 5
-        )
+        odds = q / (1 - q) * (1 + k / (n * q)) ** 2 / (1 - k / n) ** 2
+        evidence = math.comb(k, 2) * math.log1p(1 / odds)
+        return k > 0.87 * math.sqrt(n * q / (1 - q)) and evidence > 1.2 * log_choose(n, k) + 3
 
     return _first(is_found, n // 2)
 
 
 def _first(holds: Callable[[int], bool], n: int) -> int | None:
-    sizes = range(4, n + 1)
-    at = bisect_left(sizes, True, key=holds)
-    return sizes[at] if at < len(sizes) else None
+    size = 4
+    while size < n and not holds(size):
+        size += 1 + size // 50
+    return min(size, n) if holds(min(size, n)) else None
 
 
 def graph_reach(n: int, q: float, test: str) -> Reach:
     """What `test` would have found in a graph of this size and density."""
     geometric, search, dense = test != "dense", test != "triangles", test in ("auto", "dense")
     limits: dict[str, float] = {}
-    if 0 < q < 1:
+    if n >= 50 and min(q, 1 - q) * n >= 1:
         sizes = {
             f"geometric, d={d}": smallest_geometric(n, q, d, search=search) for d in DIMENSIONS * geometric
         }
@@ -61,7 +62,7 @@ def graph_reach(n: int, q: float, test: str) -> Reach:
         limits = {name: size for name, size in sizes.items() if size}
     if not limits:
         return Reach(
-            "A graph this small or this sparse could hide a group of any size without showing it.", {}
+            "A graph this small, sparse or full could hide a group of any size without showing it.", {}
         )
     spheres = [
         f"{size:,} in dimension {name.split('=')[1]}" for name, size in limits.items() if name != "clique"

@@ -63,10 +63,10 @@ def by_draws(graph: Graph, triangles: int, options: Options, run: Run) -> dict[s
             )
         else:
             rest = discovery.in_turn(whole, verdict, make_null, communities=fit_blocks)
-        if fit_blocks:
+        if fit_blocks and (rest is not None or graph.m < 5e6):
             expected["communities"] = whole.triangles_from_blocks
-            if rest is not None:
-                discovery.behind_communities(rest)
+        if fit_blocks and rest is not None:
+            discovery.behind_communities(rest)
     return {
         "tests": verdict.tests() + discovery.tests,
         "groups": discovery.groups,

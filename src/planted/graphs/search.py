@@ -40,11 +40,13 @@ class Search:
         n = len(probabilities.classes)
         degrees = (probabilities.table @ np.bincount(probabilities.classes))[probabilities.classes]
         mean = float(degrees.mean())
-        centring = Centring.of(probabilities, 12 if null.name == "degrees" else 40 if n < 200_000 else 20)
+        centring = Centring.of(
+            probabilities, 40 if null.name != "degrees" and n < 50_000 else 14 if n < 500_000 else 6
+        )
         rank = len(centring.mean.signs)
         one_pass = min(n**3 / 1.5e9 + n**2 * rank / 3e7, n * mean * (1.2e-5 + 1e-7 * mean + 1e-6 * rank))
         # Message passing needs sums of many terms. With few neighbours, peeling alone does as well.
-        most = 0 if mean < 24 or n <= ONE_BY_ONE else 28 if centring.is_symmetric else 14
+        most = 0 if mean < max(24, n / 100) or n <= ONE_BY_ONE else 28 if centring.is_symmetric else 14
         rounds = int(min(most, n / 20, most * (1.5 / max(one_pass, 0.1)) ** 0.35))
         start = int(0.45 * n) if rounds else n - 1
         sizes = _sizes(start, 0.83 if one_pass < 8 else 0.65, size) if motifs else []
@@ -81,7 +83,8 @@ class Search:
         if motif == EDGES:
             hint = np.minimum(evidence, 6) / 2
             return anneal(residual, motif, 6 + self.rounds // 5, 0.05, hint, self.degree_prior)
-        return anneal(residual, motif, self.rounds, 0.2, 0.7 * evidence - 0.25, np.zeros(residual.n))
+        negligible = 0.004 if self.cost < 150 else 0.06
+        return anneal(residual, motif, self.rounds, 0.2, 0.7 * evidence - 0.25, 0.0, negligible)
 
     def scores(self, candidates: list[Candidate]) -> Vector:
         """The raw count for the whole graph and for a known size, and otherwise the surprise."""

@@ -56,7 +56,7 @@ def fit_sphere(
     )
     if min(observed[0], spheres.left_by(inside, None)) < max(5, picking) * spheres.noise:
         return None
-    flat = spheres.simulate(_FLAT, draws // 2)
+    flat = spheres.simulate(_FLAT, draws // 3)
     base = flat.mean(axis=0) * [1, 1, 1, 0]
     observed -= base
     if observed[0] < 6 * spheres.noise:
@@ -64,15 +64,15 @@ def fit_sphere(
 
     # The exact moment of a uniform sphere gives the curve, and simulation its height for these probabilities.
     scale, dimension, fitted = float(math.perm(inside.n, 3)), 0, np.empty((0, 4))
-    for count in (2, draws // 2, draws):
+    for count in (max(draws // 20, 1), draws // 3, draws):
         guess = round(_invert(observed[0] / scale, inside.density))
         kept = fitted if guess == dimension else fitted[:0]
         dimension, fitted = guess, np.vstack((kept, spheres.simulate(guess, count - len(kept)) - base))
-        if fitted[:, 0].min() <= 0:
+        if fitted[:, 0].min() <= 0 or (count == draws // 3 and not _same_shape(observed, fitted, 2.0)):
             return None
         scale = fitted[:, 0].mean() / signed_triangle_moment(inside.density, dimension)
-    stands_out = fitted[:, 1].mean() > 4 * flat[:, 1].std(ddof=1)
-    if not (stands_out and _same_shape(observed, fitted) and spheres.beat_blocks(inside, dimension)):
+    stands_out = fitted[:, 1].mean() > 4 * spheres.cycle_noise
+    if not (stands_out and _same_shape(observed, fitted, 1.0) and spheres.beat_blocks(inside, dimension)):
         return None
     spread = 1.1 * special.stdtrit(draws - 1, 0.975) * fitted[:, 0].std(ddof=1)
     margins = np.array([0, 1, -1]) * math.hypot(spread, (doubt or 0) * observed[0])
@@ -80,13 +80,13 @@ def fit_sphere(
     return Sphere(best, (low, high))
 
 
-def _same_shape(observed: Vector, fitted: Vector) -> bool:
+def _same_shape(observed: Vector, fitted: Vector, leniency: float) -> bool:
     """Whether every feature is the spheres', to within their noise and a tolerance for a few wrong members."""
     # Between near dimensions each feature goes as a power of the triangles, so that much is no misfit.
     powers, tolerance = np.array([0, 4 / 3, 5 / 3, 0.7]), np.array([0.25, 0.12, 0.3, 0.1])
     shapes, shape = fitted / fitted[:, :1] ** powers, observed / observed[0] ** powers
     slack = np.hypot(3.5 * shapes.std(axis=0, ddof=1), tolerance * shapes.mean(axis=0))
-    return bool((np.abs(shape - shapes.mean(axis=0)) <= slack).all())
+    return bool((np.abs(shape - shapes.mean(axis=0)) <= leniency * slack).all())
 
 
 def _invert(moment: float, q: float) -> float:
@@ -114,7 +114,9 @@ class _Spheres:
         self.rng, self.log_odds, self.ends = rng, np.log(odds), 2 * inside.m
         self.mean = (odds / (1 + odds)).astype(np.float32)
         variance = self.mean * (1 - self.mean)
-        self.noise = math.sqrt(6 * float(np.sum(variance @ variance * variance)))
+        paths = variance @ variance
+        self.noise = math.sqrt(6 * float(np.sum(paths * variance)))
+        self.cycle_noise = math.sqrt(8 * float(np.sum(paths * paths)))
         self.direction = variance.sum(axis=1) / np.linalg.norm(variance.sum(axis=1))
         self.thresholds: dict[int, Vector] = {}
 

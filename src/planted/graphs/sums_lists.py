@@ -9,6 +9,7 @@ from planted.data import Graph
 from planted.data.bits import ONE
 from planted.data.graph import Offsets, Vertices
 from planted.graphs.triangles import orient
+from planted.intrinsics import add_eight
 from planted.runtime import summing_kernel
 
 Floats = NDArray[np.float32]
@@ -16,9 +17,12 @@ Floats = NDArray[np.float32]
 
 def multiply(graph: Graph, vectors: Floats) -> Floats:
     """`A @ vectors`, for the adjacency matrix A."""
-    product = np.zeros(vectors.shape, np.float32)
-    _multiply(*graph.csr, np.ascontiguousarray(vectors), product)
-    return product
+    n, rank = vectors.shape
+    padded = np.zeros((n, 1 if rank == 1 else -(-rank // 8) * 8), np.float32)
+    padded[:, :rank] = vectors
+    product = np.zeros_like(padded)
+    _multiply(*graph.pairs, padded.shape[1], padded.reshape(-1), product.reshape(-1))
+    return product[:, :rank]
 
 
 def plain_triangles(graph: Graph, weights: NDArray[Any]) -> NDArray[np.float64]:
@@ -39,37 +43,30 @@ def low_rank_terms(
     but the triangles is a product of A with a few vectors: O(edges x rank).
     """
     w = weights.astype(np.float32)[:, None]
-    signed = factors * signs
-    own = np.einsum("ir,ir->i", factors, signed)[:, None]
+    own = (factors * factors) @ signs[:, None]
     weighted = factors * w
     first = multiply(graph, np.hstack((weighted, w, w * w * own)))
     once = first[:, :-2] + own * weighted
     twice = multiply(graph, once * w) + own * w * once
-    gram = weighted.T @ factors
-    closed = weighted.T @ once - (gram * signs) @ gram
-    terms = np.einsum("ir,ir->i", signed, signed @ closed - 2 * twice + 2 * (once * signs) @ gram)
-    terms -= np.einsum("ir,ir->i", once * signs, once)
+    gram = (weighted.T @ factors) * signs[:, None]
+    closed = (weighted.T @ once) * signs[:, None] - gram @ gram
+    terms = (factors * (factors @ closed + 2 * (once @ gram - twice)) - once * once) @ signs
     loop = (own * w)[:, 0]
     diagonal = 2 * loop * first[:, -2] + first[:, -1] + loop**2 * own[:, 0]
     return np.asarray((terms + diagonal) / 2, np.float64)
 
 
 @summing_kernel
-def _multiply(offsets: Offsets, indices: Vertices, vectors: Floats, product: Floats) -> None:
-    starts, ends = offsets.view(np.uint64), indices.view(np.uint32)
-    rank = vectors.shape[1]
-    for i in range(len(product)):
-        if rank < 8:
-            for r in range(rank):
-                total = np.float32(0)
-                for at in range(starts[i], starts[i + 1]):
-                    total += vectors[ends[at], r]
-                product[i, r] = total
+def _multiply(u: Vertices, v: Vertices, width: int, vectors: Floats, product: Floats) -> None:
+    for e in range(len(u)):
+        a, b = np.uint64(u[e] * width), np.uint64(v[e] * width)
+        if width == 1:
+            product[a] += vectors[b]
+            product[b] += vectors[a]
         else:
-            for at in range(starts[i], starts[i + 1]):
-                j = ends[at]
-                for r in range(rank):
-                    product[i, r] += vectors[j, r]
+            for at in range(0, width, 8):
+                add_eight(product, a + np.uint64(at), vectors, b + np.uint64(at))
+                add_eight(product, b + np.uint64(at), vectors, a + np.uint64(at))
 
 
 @summing_kernel

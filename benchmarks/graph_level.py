@@ -1,0 +1,56 @@
+"""Networks that hold nothing, for `calibration.py`. `max_groups=0` skips the groups and leaves the verdict as it is."""
+
+from functools import partial
+
+from common import DATA, Setting, network
+
+from planted.graphs.swaps import Swaps
+from planted.models import BlockModel, ErdosRenyi
+
+SMALL = [
+    "football.gml",
+    "airlines.graphml",
+    "USAir97.net",
+    "bio-celegans.mtx",
+    "herm_elec_adj.csv",
+    "asoiaf-all-edges.csv",
+]
+LARGE = ["email-Eu-core.txt.gz", "ca-GrQc.txt", "p2p-Gnutella08.txt.gz"]
+
+
+def _sample(model, rng):
+    return model.sample(rng=rng).data
+
+
+def _shuffle(name, rng):
+    return Swaps(network(name), None, 40, rng).draw(rng)
+
+
+def _in_order_of_blocks(model, rng):
+    sample = model.sample(rng=rng)
+    return sample.data.subgraph(sample.truth.blocks.argsort())
+
+
+def _gnq(n, q, **options):
+    name = ", ".join([f"G({n}, {q})", *(f"{key}={value}" for key, value in options.items())])
+    return Setting(name, partial(_sample, ErdosRenyi(n, q)), {"max_groups": 0, **options})
+
+
+def settings():
+    """Every null setting, cheapest first."""
+    paper = {"test": "triangles", "null": "density"}
+    found = [
+        _gnq(n, q, **paper)
+        for n, q in [(20, 0.2), (100, 0.5), (100, 0.85), (500, 0.03), (2000, 0.5), (2000, 0.007)]
+    ]
+    found += [_gnq(n, q) for n, q in [(20, 0.1), (20, 0.5), (20, 0.9), (100, 0.05), (100, 0.5), (300, 0.005)]]
+    found += [_gnq(60, 0.3, null="density")]
+    three = partial(_in_order_of_blocks, BlockModel(90, 3, 0.4, 0.1))
+    found += [
+        Setting("3 blocks of 30, given", three, {"max_groups": 0, "blocks": [i // 30 for i in range(90)]})
+    ]
+    real = [
+        Setting(f"Shuffles of {name}", partial(_shuffle, name), {"max_groups": 0}) for name in SMALL + LARGE
+    ]
+    large = [_gnq(n, q) for n, q in [(400, 0.9), (1000, 0.1), (1000, 0.5), (2000, 0.005), (2000, 0.9)]]
+    return found + real * DATA.is_dir() + large

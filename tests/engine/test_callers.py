@@ -1,0 +1,48 @@
+"""`detect` gives the same answer from threads, forks and other libraries' workers."""
+
+import multiprocessing
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import joblib
+import pytest
+from threadpoolctl import threadpool_info
+
+import planted
+
+
+def answer(_=None):
+    data = planted.models.PlantedClique(60, 14, 0.2).sample(rng=0).data
+    return planted.detect(data, rng=0, resamples=19, jobs=2).to_json()
+
+
+def test_from_several_threads_and_blas_is_left_as_it_was():
+    expected, before = answer(), [pool["num_threads"] for pool in threadpool_info()]
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(answer, range(8))) == {expected}
+    assert [pool["num_threads"] for pool in threadpool_info()] == before
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="this system cannot fork")
+def test_after_a_fork_from_a_process_whose_pool_has_run():
+    expected = answer()
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(sys.modules[__name__].answer).get(120) == expected
+
+
+def test_inside_joblib_workers():
+    data = planted.models.PlantedClique(60, 14, 0.2).sample(rng=0).data
+    results = joblib.Parallel(2)(
+        joblib.delayed(planted.detect)(data, rng=0, resamples=19, jobs=2) for _ in range(2)
+    )
+    assert {result.to_json() for result in results} == {answer()}
+
+
+def test_importing_loads_nothing_heavy():
+    check = (
+        "import planted, sys; print(sorted({'numpy', 'numba', 'polars', 'matplotlib'} & set(sys.modules)))"
+    )
+    assert (
+        subprocess.run([sys.executable, "-c", check], capture_output=True, text=True).stdout.strip() == "[]"
+    )

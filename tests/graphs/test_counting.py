@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+import slow_graphs as slow
+from hypothesis import given
+from hypothesis import strategies as st
+
+from planted import Graph, InputError
+from planted.data import bits
+from planted.graphs.triangles import count_on_bits, count_on_lists, count_triangles, signed_triangles
+
+
+@given(slow.adjacencies(), st.sampled_from([1, 2, 3]))
+def test_both_kernels_count_exactly(a, jobs):
+    graph = Graph.from_matrix(a)
+    assert count_on_bits(graph, jobs) == count_on_lists(graph, jobs) == slow.triangles(a)
+
+
+@pytest.mark.parametrize("jobs", [1, 2, 5])
+def test_counts_split_over_threads_add_up(jobs):
+    a = slow.random_adjacency(1500, 0.04, 0)
+    expected = int((a.astype("f") @ a.astype("f") * a).sum(dtype=float)) // 6
+    assert count_on_bits(Graph.from_matrix(a), jobs) == count_on_lists(Graph.from_matrix(a), jobs) == expected
+
+
+@given(slow.adjacencies([3, 7, 20]), st.floats(0, 1))
+def test_the_signed_statistic_is_the_sum_over_triples(a, q):
+    assert signed_triangles(Graph.from_matrix(a), q) == pytest.approx(slow.signed_triangles(a, q), abs=1e-9)
+
+
+@given(slow.adjacencies(), st.integers(0, 999))
+def test_relabelling_row_order_and_repeats_change_no_count(a, seed):
+    rng = np.random.default_rng(seed)
+    u, v = rng.permutation(len(a))[rng.permutation(np.argwhere(a)).T]
+    graph = Graph.from_edges(len(a), u, v)
+    assert (graph.m, graph.reading.repeats) == (a.sum() // 2,) * 2
+    assert count_triangles(graph) == slow.triangles(a)
+    assert sorted(graph.degrees) == sorted(a.sum(axis=1))
+
+
+@given(slow.adjacencies(), st.integers(0, 999))
+def test_every_layout_holds_the_same_graph(a, seed):
+    some = np.random.default_rng(seed).permutation(len(a))[: len(a) // 2 + 1]
+    for graph in (Graph.from_matrix(a), Graph.from_edges(len(a), *np.nonzero(a))):
+        assert np.array_equal(graph.to_scipy().toarray(), a)
+        assert np.array_equal(graph.to_numpy(), a)
+        assert np.array_equal(graph.subgraph(some).to_numpy(), a[np.ix_(some, some)])
+
+
+@pytest.mark.parametrize("n", [1, 63, 64, 65, 200])
+def test_transposing_bit_rows(n):
+    matrix = np.random.default_rng(n).random((n, n)) < 0.5
+    assert np.array_equal(bits.unpack(bits.transpose(bits.pack(matrix))[:n], n), matrix.T)
+
+
+def test_loops_and_direction_are_dropped_and_said():
+    graph = Graph.from_matrix(np.array([[1, 1, 0], [0, 0, 1], [0, 1, 0]], bool))
+    assert (graph.m, graph.reading.self_loops) == (2, 1)
+    assert "Direction was ignored" in graph.reading.notes[0]
+
+
+@pytest.mark.parametrize(("u", "v"), [([0], [3]), ([-1], [1]), ([0.5], [1.0]), ([0, 1], [1])])
+def test_edges_outside_the_graph_are_refused(u, v):
+    with pytest.raises(InputError):
+        Graph.from_edges(3, u, v)

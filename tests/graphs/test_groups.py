@@ -1,0 +1,146 @@
+import json
+
+import networkx as nx
+import numpy as np
+import pytest
+from slow_graphs import f1
+from tolerance import most_false_alarms
+
+import planted
+from planted import models
+from planted.graphs.exact import densest_subgraph
+from planted.models.graphs import implant
+
+
+def detect(data, **options):
+    return planted.detect(data, **{"rng": 0, "resamples": 19, **options})
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        models.PlantedGeometry(400, 70, 2),
+        models.PlantedGeometry(400, 90, 8),
+        models.PlantedGeometry(600, 150, 4, 0.1),
+        models.PlantedGeometry(500, 80, 3, 0.05, p=0.3),
+        models.PlantedGeometry(300, 220, 16),
+    ],
+    ids=str,
+)
+def test_a_geometric_group_is_recovered_with_its_dimension(model):
+    sample = model.sample(rng=0)
+    result = detect(sample.data)
+    group = result.groups[0]
+    assert (group.kind, group.whole, result.extent) == ("geometric", False, "groups")
+    assert f1(group.members, sample.truth.members) > 0.95
+    assert group.dimension == pytest.approx(model.d, rel=0.3)
+    assert group.dimension_interval[0] <= group.dimension <= group.dimension_interval[1]
+    assert group.evidence == sorted(group.evidence, reverse=True)
+    inside = sample.data.to_numpy()[np.ix_(group.members, group.members)]
+    assert group.observed["edges"] == inside.sum() // 2
+    assert group.observed["triangles"] > group.expected["triangles"]
+
+
+def test_a_sphere_through_the_whole_network_is_reported_as_that_with_positions():
+    sample = models.Geometric(300, 3, 0.2).sample(rng=0)
+    result = detect(sample.data)
+    (group,) = result.groups
+    assert (result.extent, group.whole, group.dimension, len(group.members)) == ("whole", True, 3, 300)
+    found, truth = np.array(group.positions), sample.truth.positions[group.indices]
+    assert np.corrcoef((found @ found.T).ravel(), (truth @ truth.T).ravel())[0, 1] > 0.95
+
+
+@pytest.mark.parametrize(
+    "model", [models.PlantedClique(400, 30), models.PlantedDense(2000, 40, 0.5, 0.003)], ids=str
+)
+def test_a_dense_group_is_called_dense(model):
+    sample = model.sample(rng=0)
+    group = detect(sample.data).groups[0]
+    assert (group.kind, group.dimension) == ("dense", None)
+    assert f1(group.members, sample.truth.members) > 0.95
+
+
+@pytest.mark.parametrize(("n", "q", "k"), [(500, 0.5, 90), (700, 0.1, 140)])
+def test_three_groups_come_back_as_three(n, q, k):
+    graph, truths = models.ErdosRenyi(n, q).sample(rng=0).data, np.arange(3 * k).reshape(3, k)
+    for seed, members in enumerate(truths):
+        graph = implant(graph, members, models.Geometric(k, 4, q).sample(rng=seed + 1).data)
+    groups = detect(graph, alpha=0.025, resamples=39).groups
+    assert len(groups) == 3
+    assert all(max(f1(group.members, truth) for group in groups) > 0.95 for truth in truths)
+
+
+def test_one_group_rarely_brings_a_second():
+    draws = (models.PlantedGeometry(120, 50, 3).sample(rng=seed).data for seed in range(40))
+    counts = [len(detect(data, rng=seed, jobs=1).groups) for seed, data in enumerate(draws)]
+    assert min(counts) == 1
+    assert sum(count > 1 for count in counts) <= most_false_alarms(40)
+
+
+@pytest.mark.parametrize(("blocks", "p", "q"), [(2, 0.9, 0.1), (3, 0.9, 0.1), (12, 0.6, 0.03)])
+@pytest.mark.parametrize("spread", [1, 4])
+def test_communities_are_dense_and_not_geometric(blocks, p, q, spread):
+    sample = models.BlockModel(240, blocks, p, q, spread).sample(rng=0)
+    groups = detect(sample.data).groups
+    assert {group.kind for group in groups} == {"dense"}
+    assert all(len(set(sample.truth.blocks[group.members])) == 1 for group in groups)
+
+
+def test_a_named_group_is_tested_without_a_search():
+    sample = models.PlantedGeometry(400, 20, 3).sample(rng=0)
+    result = planted.detect(sample.data, group=sample.truth.members, rng=0)
+    assert sorted(result.groups[0].members) == sample.truth.members.tolist()
+    assert result.groups[0].found_by == "group"
+    nulls = (models.ErdosRenyi(40, 0.3).sample(rng=seed).data for seed in range(100))
+    alarms = sum(detect(data, group=range(10), rng=seed, jobs=1).detected for seed, data in enumerate(nulls))
+    assert alarms <= most_false_alarms(100)
+
+
+def test_a_known_size_is_kept():
+    sample = models.PlantedGeometry(400, 60, 3).sample(rng=0)
+    assert sorted(detect(sample.data, size=60).groups[0].members) == sample.truth.members.tolist()
+
+
+def test_fitted_blocks_never_decide_the_verdict():
+    result = detect(models.BlockModel(120, 3, 0.6, 0.05).sample(rng=0).data, null="blocks")
+    assert (result.detected, result.null, result.groups) == (True, "degrees", [])
+
+
+def test_football_is_its_conferences(real_data):
+    path = real_data / "networks" / "football.gml"
+    result, graph = planted.detect(path, rng=0), nx.read_gml(path)
+    conferences = [[team for team, value in graph.nodes(data="value") if value == c] for c in range(12)]
+    assert np.median([max(f1(group.members, c) for group in result.groups) for c in conferences]) > 0.9
+    assert {group.kind for group in result.groups} == {"dense"}
+    assert result.explained[-1].share > 0.8
+
+
+def test_hubs_explain_most_triangles_of_the_air_network(real_data):
+    result = detect(real_data / "networks" / "USAir97.net")
+    assert result.explained[1].triangles > result.input["triangles"] / 2
+    assert all(len(group.members) < 166 for group in result.groups)
+
+
+def test_the_power_grid_is_diffuse_and_has_no_dimension(real_data):
+    result = detect(real_data / "networks" / "out.opsahl-powergrid")
+    assert result.extent == "diffuse"
+    assert all(group.dimension is None for group in result.groups)
+
+
+def test_no_share_passes_one_on_gnutella(real_data):
+    explained = detect(real_data / "networks" / "p2p-Gnutella08.txt.gz", max_groups=0).explained
+    assert all(row.share is None or 0 <= row.share <= 1 for row in explained)
+
+
+def test_a_group_hidden_in_a_real_network_is_found_behind_its_communities(real_data):
+    sample = models.HiddenGeometry(real_data / "networks" / "email-Eu-core.txt.gz", k=200, d=2).sample(rng=0)
+    best = max(detect(sample.data).groups, key=lambda group: f1(group.indices, sample.truth.members))
+    assert f1(best.indices, sample.truth.members) > 0.8
+    assert best.null == "fitted blocks"
+
+
+def test_the_exact_dense_scan_finds_the_clique_of_brock200_2(real_data):
+    graph = planted.read(real_data / "cliques" / "brock200_2.clq")
+    clique = json.loads((real_data / "facts.json").read_text())["cliques/brock200_2.clq"]["planted_clique"]
+    value, vertices = densest_subgraph(graph, 12)
+    assert (value, sorted(map(int, graph.names(vertices)))) == (66, clique)
