@@ -96,7 +96,7 @@ def table():
     return Result(
         **_verdict(True, "ring", "degrees"),
         input={"kind": "two-mode", "rows": 20, "columns": 15, "edges": data.graph.m, "four_cycles": 99},
-        groups=[_group(rows, [14, 1, 3], **items)],
+        groups=[_group(rows, [14, 1, 3], positions=[[1.0], [-1.0], [1.0]], **items)],
         data=data,
     )
 

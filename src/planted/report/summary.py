@@ -76,7 +76,8 @@ def _verdict(result: Result) -> list[str]:
     groups = [group for group in result.groups if not group.whole]
     parts = {"group": len(groups), "component": len(result.components)}
     found = [count(number, noun) for noun, number in parts.items() if number]
-    findings = [words.EXTENTS[result.extent]] if result.extent in words.EXTENTS else []
+    data = "table" if words.is_table(result) else "network"
+    findings = [words.EXTENTS[result.extent].format(data=data)] if result.extent in words.EXTENTS else []
     if found:
         findings.append(f"{series(found)} {'is' if sum(parts.values()) == 1 else 'are'} listed below.")
     elif result.detected and not result.groups and not findings:

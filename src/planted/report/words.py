@@ -50,7 +50,7 @@ ARRAY_KINDS = KINDS | {
 }
 
 EXTENTS = {
-    "whole": "The structure runs through the whole network in one shape. It is not a group within it.",
+    "whole": "The structure runs through the whole {data} in one shape. It is not a group within it.",
     "diffuse": "The clustering is diffuse: most of it lies outside any group that could be singled out.",
 }
 
@@ -126,7 +126,7 @@ def data_phrase(result: Result) -> str:
         "vertices": ("vertex", "vertices"),
         "rows": ("row", "rows"),
         "columns": ("column", "columns"),
-        "edges": ("filled cell", "filled cells") if is_table(result) else ("edge", "edges"),
+        "edges": ("edge", "edges"),
         "triangles": ("triangle", "triangles"),
         "four_cycles": ("four-cycle", "four-cycles"),
     }

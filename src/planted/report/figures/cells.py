@@ -82,9 +82,20 @@ def _around(group: Group) -> list[int]:
     """The members by their angle in the first two coordinates, which turns a circle into a band."""
     if not group.positions:
         return group.indices
-    points = np.array(group.positions)
+    return _by_angle(group.indices, np.array(group.positions))
+
+
+def _columns_around(group: Group, table: Table) -> list[int]:
+    """A group's columns have no positions, so each is drawn at the mean of its rows'."""
+    columns = group.column_indices or []
+    if not group.positions:
+        return columns
+    return _by_angle(columns, table.to_scipy()[group.indices][:, columns].T @ np.array(group.positions))
+
+
+def _by_angle(indices: list[int], points: NDArray[Any]) -> list[int]:
     angles = np.arctan2(points[:, 1], points[:, 0]) if points.shape[1] > 1 else points[:, 0]
-    return [group.indices[i] for i in np.argsort(angles)]
+    return [indices[i] for i in np.argsort(angles)]
 
 
 def _edges(data: Graph | Table, groups: list[Group], close: bool, axes: Axes) -> None:
@@ -100,7 +111,7 @@ def _edges(data: Graph | Table, groups: list[Group], close: bool, axes: Axes) ->
     else:
         degrees = data.graph.degrees
         rows = _Side(members, degrees[: data.rows], close=close)
-        columns = _Side([group.column_indices or [] for group in groups], degrees[data.rows :], close=close)
+        columns = _Side([_columns_around(group, data) for group in groups], degrees[data.rows :], close=close)
         down, across = rows.pixel_of(data.rows), columns.pixel_of(data.columns)
         u, v = np.minimum(*data.graph.pairs), np.maximum(*data.graph.pairs) - data.rows
         names = data.names(0, rows.order[: _MOST_NAMES + 1])
