@@ -1,0 +1,63 @@
+"""The plan for a two-mode table: check the options, give the verdict, and then find and describe the groups."""
+
+from typing import Any
+
+from planted.data import Table
+from planted.engine import Options, Run
+from planted.errors import one_of
+from planted.graphs.two_mode.cycles import count_four_cycles
+from planted.graphs.two_mode.discovery import MOST_GROUPS, discover
+from planted.graphs.two_mode.named_group import named_group_test
+from planted.graphs.two_mode.nulls import leaves_no_room, table_null
+from planted.graphs.two_mode.reach import table_reach
+from planted.graphs.two_mode.search import TESTS, TableSearch, Verdict
+from planted.results import Result
+
+NULLS = ("auto", "density", "degrees")
+
+
+def detect_in_table(table: Table, options: Options, run: Run) -> Result:
+    options.allow(("null", "test", "group", "max_groups"), "a two-mode table")
+    if options.group is not None:
+        options.allow(("null", "group"), "the test of a named group")
+    one_of("the test for a two-mode table", options.test, ("auto", *TESTS))
+    null = one_of("the null for a two-mode table", options.null, NULLS).replace("auto", "degrees")
+    found = _findings(table, null, options, run)
+    pvalue = min((test.pvalue for test in found["tests"]), default=1.0)
+    return Result(
+        detected=pvalue <= run.alpha,
+        pvalue=pvalue,
+        alpha=run.alpha,
+        null=null,
+        seed=run.seed,
+        input={
+            "kind": "two-mode",
+            "rows": table.rows,
+            "columns": table.columns,
+            "edges": table.graph.m,
+            "four_cycles": count_four_cycles(table),
+            "repeats": table.reading.repeats,
+        },
+        **found,
+    )
+
+
+def _findings(table: Table, name: str, options: Options, run: Run) -> dict[str, Any]:
+    if leaves_no_room(name, table):
+        return {"tests": [], "notes": [f"This table's shape and {name} leave no room to hide anything."]}
+    null = table_null(name, table, run.stream("start of null draws"))
+    if options.group is not None:
+        tests, groups = named_group_test(table, null, options.group, run)
+        return {"tests": tests, "groups": groups}
+    search = TableSearch.against(null, table.rows, TESTS if options.test == "auto" else (options.test,))
+    verdict = Verdict.of(null, search, run, "null draws")
+    tests = verdict.tests()
+    if all(test.pvalue > run.alpha for test in tests):
+        density = table.graph.m / (table.rows * table.columns)
+        return {"tests": tests, "reach": table_reach(table.rows, table.columns, density, search.tests)}
+    if options.test == "four-cycles" or options.max_groups == 0:
+        return {"tests": tests}
+    groups, more = discover(table, verdict, run, options.max_groups or MOST_GROUPS)
+    notes = ["There may be more groups than are listed; max_groups (--max-groups) sets the limit."] * more
+    extent = "diffuse" if not groups else "whole" if groups[0].whole else "groups"
+    return {"tests": tests, "groups": groups, "notes": notes, "extent": extent}
