@@ -21,7 +21,7 @@ class _Lanes:
 
     def __init__(self, context: Any, builder: Any, signature: Any, arguments: Any, width: int = 64) -> None:
         self.builder, self.width = builder, width
-        self.arrays = [
+        self.arrays: list[Any] = [
             context.make_array(kind)(context, builder, value) if isinstance(kind, types.Array) else None
             for kind, value in zip(signature.args, arguments, strict=True)
         ]

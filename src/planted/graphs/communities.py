@@ -88,7 +88,7 @@ def _move(
     bounds: Blocks,
     order: Blocks,
     community: Vertices,
-    totals: NDArray[np.float64],
+    totals: NDArray[Any],
     price: float,
     scratch: Vertices,
 ) -> None:

@@ -102,7 +102,7 @@ def triangle_group(residual: Residual, starts: list[Vertices], rng: np.random.Ge
         ((gain(o), *o) for o in {o[0].tobytes(): o for o in outcomes}.values()), key=lambda row: -row[0]
     )
     for likelihood, members, doubt in ranked[:4]:
-        if likelihood > max(0.75 * ranked[0][0], 0) and (sphere := fit_sphere(residual, members, doubt, rng)):
+        if likelihood > max(0.55 * ranked[0][0], 0) and (sphere := fit_sphere(residual, members, doubt, rng)):
             return Finding(residual, members, "geometric", sphere)
     return Finding(residual, part, "unclear")
 

@@ -48,7 +48,7 @@ def triangle_scan(
 ) -> Best:
     """The largest signed-triangle sum among any k vertices (eq. 7), and such a set. `reach` is as above."""
     _check(graph, k)
-    centred = graph.to_numpy() - q
+    centred = graph.to_numpy().astype(np.float64) - q
     np.fill_diagonal(centred, 0)
     return _branch(centred, k, True, -1e300 if reach is None else reach, reach is not None, limit)
 

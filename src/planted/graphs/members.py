@@ -54,7 +54,7 @@ def membership(
     if len(start) < 3:
         return chances
     # Members are first allowed to differ widely, or a start on one side of a sphere would stay there.
-    for leeway in np.geomspace(0.3, 0.004, 20 if residual.graph.m < 5e5 else 8):
+    for leeway in np.geomspace(0.4, 0.03, 20 if residual.graph.m < 5e5 else 8):
         prior = special.logit(min(chances.sum() / (among or residual.n), 1 - 0.5 / residual.n))
         if motif == EDGES:
             new = special.expit(prior + _edge_log_ratio(residual, chances))

@@ -148,7 +148,7 @@ class Residual:
         np.fill_diagonal(mean, 0)
         return self.graph.to_numpy() - mean, mean * (1 - mean)
 
-    def _by_class(self, values: Vector) -> Vector:
+    def _by_class(self, values: Vector) -> NDArray[Any]:
         return np.bincount(self.classes, values, len(self.centring.lean))
 
 

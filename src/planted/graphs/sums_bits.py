@@ -32,7 +32,7 @@ def triangle_sums(bits: Bits, factors: Floats, signs: Floats, weights: NDArray[A
         bits = select(bits, order, order[:active])
     exact = weights[order].astype(np.float32)
     starts = np.arange(0, active, 32)
-    levels = np.add.reduceat(exact[:active], starts) / np.minimum(active - starts, 32).astype(np.float32)
+    levels = (np.add.reduceat(exact[:active], starts) / np.minimum(active - starts, 32)).astype(np.float32)
     rounded = np.zeros(n, np.float32)
     rounded[:active] = np.repeat(levels, 32)[:active]
 

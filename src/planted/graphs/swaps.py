@@ -27,7 +27,7 @@ class Swaps:
     ) -> None:
         self.n, self.sweeps = graph.n, sweeps
         self.ends = np.empty(2 * graph.m, np.uint32)
-        _scatter(*graph.pairs, rng.integers(2**63), self.ends)
+        _scatter(*graph.pairs, int(rng.integers(2**63)), self.ends)
         slots = 1 << int(graph.m * (8 if graph.m < 2**15 else 3 if graph.m < 2**22 else 2) + 8).bit_length()
         self.keys = np.zeros(slots, np.uint64)
         _enter_all(self.ends, self.keys)

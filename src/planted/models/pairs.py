@@ -42,7 +42,7 @@ class PairProbabilities:
         classes, block_of = _classify(graph.degrees, blocks, max(_MOST_CLASSES, 2 * count))
         sizes = np.bincount(classes).astype(np.float64)
         pairs = np.outer(sizes, sizes) - np.diag(sizes)
-        ends = np.bincount(classes, graph.degrees)
+        ends = np.bincount(classes, graph.degrees).astype(np.float64)
         between = edges_between(graph, blocks)
         totals = np.maximum(between.sum(axis=1), 1)
         share = ends / sizes / totals[block_of]
@@ -54,7 +54,7 @@ class PairProbabilities:
 
     def among(self, vertices: NDArray[Any]) -> NDArray[np.float64]:
         """The matrix of probabilities between `vertices`, zero on its diagonal."""
-        matrix = self.table[np.ix_(self.classes[vertices], self.classes[vertices])]
+        matrix: NDArray[np.float64] = self.table[np.ix_(self.classes[vertices], self.classes[vertices])]
         np.fill_diagonal(matrix, 0)
         return matrix
 
@@ -72,7 +72,7 @@ class PairProbabilities:
         """Join each pair independently, in O(edges + classes^2)."""
         order = np.argsort(self.classes, kind="stable")
         starts = np.searchsorted(self.classes[order], np.arange(len(self.table) + 1))
-        arguments = starts, self.table, rng.integers(2**63)
+        arguments = starts, self.table, int(rng.integers(2**63))
         ends = np.empty((2, _skip_absent(*arguments, np.empty((2, 0), np.int64))), np.int64)
         _skip_absent(*arguments, ends)
         return Graph.from_edges(len(order), *order[ends])

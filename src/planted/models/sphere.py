@@ -61,4 +61,4 @@ _LOG_ODDS = np.linspace(-24, 24, 961)
 def thresholds_for(log_odds: NDArray[np.float64], d: float) -> NDArray[np.float64]:
     """The cap threshold for each of many probabilities, given as log odds, interpolated from a fine grid."""
     grid = -np.sign(_LOG_ODDS) * cap_thresholds(1 / (1 + np.exp(np.abs(_LOG_ODDS))), d)
-    return np.interp(log_odds, _LOG_ODDS, grid, left=2.0, right=-2.0)
+    return np.asarray(np.interp(log_odds, _LOG_ODDS, grid, left=2.0, right=-2.0))

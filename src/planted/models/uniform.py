@@ -24,7 +24,7 @@ def gnq(n: int, q: float, rng: np.random.Generator) -> Graph:
     if q < DENSE_ABOVE:
         return _sparse(n, int(rng.binomial(n * (n - 1) // 2, q)), rng)
     rows = bits.blank(n)
-    _fill_lower(rows, n, q, rng.integers(2**63))
+    _fill_lower(rows, n, q, int(rng.integers(2**63)))
     rows |= bits.transpose(rows)
     return Graph(n, bits=rows)
 
@@ -36,7 +36,7 @@ def gnm(n: int, m: int, rng: np.random.Generator) -> Graph:
         return _sparse(n, m, rng)
     # Mending the count at uniformly chosen pairs treats all pairs alike, so the result is uniform.
     start = gnq(n, q, rng)
-    _toggle(start.bits, n, m - start.m, rng.integers(2**63))
+    _toggle(start.bits, n, m - start.m, int(rng.integers(2**63)))
     return Graph(n, bits=start.bits)
 
 
