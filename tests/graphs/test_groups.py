@@ -127,8 +127,15 @@ def test_the_power_grid_is_diffuse_and_has_no_dimension(real_data):
     assert all(group.dimension is None for group in result.groups)
 
 
+def test_the_departments_of_an_email_network_are_not_spheres(real_data):
+    groups = detect(real_data / "networks" / "email-Eu-core.txt.gz", rng=1).groups
+    assert len(groups) > 5
+    assert all(group.dimension is None for group in groups)
+
+
 def test_no_share_passes_one_on_gnutella(real_data):
-    explained = detect(real_data / "networks" / "p2p-Gnutella08.txt.gz", max_groups=0).explained
+    explained = detect(real_data / "networks" / "p2p-Gnutella08.txt.gz", max_groups=1).explained
+    assert [row.null for row in explained] == ["density", "degrees", "communities"]
     assert all(row.share is None or 0 <= row.share <= 1 for row in explained)
 
 

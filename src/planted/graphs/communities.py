@@ -114,8 +114,10 @@ def _move(
             best, most = home, links[home] - price * ends * totals[home] + 1e-9
             for at in range(count):
                 rival = touched[at]
-                if rival < len(community) and links[rival] - price * ends * totals[rival] > most:
-                    best, most = rival, links[rival] - price * ends * totals[rival]
+                if rival < len(community):
+                    gain = links[rival] - price * ends * totals[rival]
+                    if gain > most or (gain == most and rival < best):  # The order of edges must not break ties.
+                        best, most = rival, gain
                 links[rival] = 0
             totals[best] += ends
             moves += best != home
