@@ -36,7 +36,7 @@ def uniform_table(shape: tuple[int, int], filled: int, rng: np.random.Generator)
 
 def _pairs(table: Table) -> Numbers:
     """The filled cells' row numbers, and below them their column numbers."""
-    return np.sort(table.graph.pairs, axis=0) - np.array([[0], [table.rows]])
+    return np.asarray(np.sort(table.graph.pairs, axis=0) - np.array([[0], [table.rows]]))
 
 
 def _like(table: Table, pairs: Numbers) -> Table:
@@ -154,7 +154,7 @@ class PlantedRing(_InRandomTable):
 class TableGeometry(_InRandomTable):
     """A random table in which k rows and `width` columns lie on the unit sphere of R^d.
 
-    The nearest share q of their cells is filled, so every cell keeps its probability and degrees show nothing.
+    The nearest share q of their cells is filled, so each cell keeps its probability and degrees are blind.
     """
 
     name = "table-geometry"

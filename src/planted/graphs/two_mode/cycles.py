@@ -59,7 +59,7 @@ class FourCycles(Motif):
 def count_four_cycles(table: Table) -> int:
     ones = np.ones(table.graph.n)
     sums = _on_cells(cells(table).astype(np.float64), ones) if _is_full(table) else _plain(table.graph, ones)
-    return round(sums.sum() / 4)
+    return round(float(sums.sum()) / 4)
 
 
 def expected_counts(probabilities: PairProbabilities, vertices: NDArray[Any]) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""The plan for a two-mode table: check the options, give the verdict, and then find and describe the groups."""
+"""The plan for a two-mode table: check the options, give the verdict, and then describe the groups."""
 
 from typing import Any
 

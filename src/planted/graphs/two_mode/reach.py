@@ -15,7 +15,7 @@ DIMENSIONS = (2, 8)
 
 
 def smallest_ring(rows: int, columns: int, q: float) -> int | None:
-    """The side of a complete square ring that outscores noise's best, and that seeds or the spectrum lead to."""
+    """The side of a complete square ring that outscores noise's best, and that the search is led to."""
 
     def is_found(k: int) -> bool:
         # The null takes the ring's own cells for degree, which makes them look likelier.

@@ -39,7 +39,7 @@ _PATIENCE = 60
 
 @dataclass(frozen=True, eq=False)
 class Ring:
-    """Sorted rows and then columns, as vertices, with their log likelihood ratio and the cost of naming them."""
+    """Sorted vertices, rows first, with their log likelihood ratio and the cost of naming them."""
 
     vertices: NDArray[np.intp]
     evidence: float
@@ -78,7 +78,8 @@ class RingFinder:
         self.best = np.empty(graph.n, np.uint32)
         self.home = np.full(graph.n, -1, np.int32)
         by_side = np.split(graph.degrees, [table.rows])
-        self.ranks = np.concatenate([np.cumsum(np.bincount(side)[::-1])[::-1][side] for side in by_side])
+        at_least = [np.cumsum(np.bincount(side)[::-1])[::-1][side] for side in by_side]
+        self.ranks: NDArray[np.int64] = np.concatenate(at_least)
         self.work = 0
 
     def grow(self, start: NDArray[Any], *, fixed: bool = False) -> list[Ring] | None:
@@ -113,9 +114,10 @@ class RingFinder:
         graph = self.table.graph
         # Paths through the largest hubs are most of the work and say least.
         degrees = np.sort(graph.degrees)
-        affordable = np.searchsorted(np.cumsum(degrees.astype(float) ** 2), seeding_work(graph.m))
+        affordable = int(np.searchsorted(np.cumsum(degrees.astype(float) ** 2), seeding_work(graph.m)))
         means = [
-            graph.m / max(np.count_nonzero(side), 1) for side in np.split(graph.degrees, [self.table.rows])
+            graph.m / max(int(np.count_nonzero(side)), 1)
+            for side in np.split(graph.degrees, [self.table.rows])
         ]
         cap = max(degrees[min(affordable, graph.n - 1)], 2 * max(means))
         seeds, promise = np.full((graph.n, 1 + _PARTNERS), -1, np.int32), np.full(graph.n, -np.inf)
@@ -135,7 +137,7 @@ def _spread(
     cap: int,
     gains: Floats,
     touched: NDArray[np.uint32],
-) -> tuple[int, int]:
+) -> tuple[Any, int]:
     """Add each filled cell of `source` to its other end's gain. Returns the ends touched and the cells."""
     starts, ends = offsets.view(np.uint64), indices.view(np.uint32)
     count, work = np.uint64(0), 0
@@ -226,7 +228,7 @@ def _grow(
     touched: NDArray[np.uint32],
     best: NDArray[np.uint32],
 ) -> tuple[int, float, float, int]:
-    """Leave the best ring in `best`. Returns its size (-1 if it has a `home`), its evidence, its cost, and the cells visited."""
+    """Leave the best ring in `best`. Returns its size (-1 if housed), evidence and cost, and the work."""
     n, level, expected, pool = len(gains), _HALF, len(source), 0
     size, work, evidence, cost, last = 0, 0, -np.inf, 0.0, -np.inf
     totals = np.empty(len(charges))

@@ -64,7 +64,7 @@ class TableSearch:
 
     def find(self, graph: Graph) -> Found:
         residual = Residual.of(graph, self.centring)
-        return Found(self._peeled(residual), self._rings(residual) if "ring" in self.tests else [])
+        return Found(self.peeled(residual), self._rings(residual) if "ring" in self.tests else [])
 
     def scores(self, found: Found) -> Vector:
         """The signed four-cycles, the best ring's saving, and the surprise at each size.
@@ -75,7 +75,7 @@ class TableSearch:
         saving = max([NO_RING, *(ring.saving for ring in found.rings)])
         return np.array([total, saving, *(each.score for each in found.sets[1:])])
 
-    def _peeled(self, residual: Residual) -> list[Candidate]:
+    def peeled(self, residual: Residual) -> list[Candidate]:
         """Drop the rows and columns with the fewest signed four-cycles, again and again."""
         vertices = np.arange(residual.n)
         if self.tests == ("ring",):
@@ -86,7 +86,7 @@ class TableSearch:
             ranking, rows = tally.evidence, self.cycles.rows(residual)
             for side in (ranking[:rows], ranking[rows:]):  # Neither side may run out.
                 side[np.argsort(side)[-4:]] = np.inf
-            keep = np.sort(np.argpartition(-ranking, size - 1)[:size])
+            keep = np.sort(np.argsort(-ranking, kind="stable")[:size])
             vertices, residual = vertices[keep], residual.restrict(keep)
             count, score, tally = self.cycles.total(residual)
             sets.append(Candidate(vertices, count, score))
@@ -142,10 +142,11 @@ class Verdict:
     def residual(self) -> Residual:
         return Residual.of(self.null.observed, self.search.centring)
 
-    @property
-    def best_set(self) -> int:
-        """The position in `found.sets` of the geometry search's best, or 0 if it had no size to try."""
-        return self.calibration.best(slice(2, None)) - 1 if self.search.sizes else 0
+    def best_of(self, sets: list[Candidate]) -> int:
+        """The position of the peeled set that is furthest out for its size, or 0 if no size was tried."""
+        scores = np.array([each.score for each in sets[1:]])
+        z = (scores - self.calibration.centre[2:]) / self.calibration.spread[2:]
+        return 1 + int(z.argmax()) if len(z) else 0
 
     def ring_pvalue(self, saving: float) -> float:
         """The chance that any score of a null draw is as far out as a ring with this saving."""
@@ -161,8 +162,8 @@ class Verdict:
 
     def tests(self) -> list[Test]:
         ring = max(self.found.rings, key=lambda ring: ring.saving, default=None)
-        places = {"four-cycles": (0, None), "ring": (1, ring and len(ring.vertices))}
-        best = self.best_set
+        places = {"four-cycles": (0, None), "ring": (1, len(ring.vertices) if ring else None)}
+        best = self.best_of(self.found.sets)
         places["geometry"] = best + bool(best), len(self.found.sets[best].vertices)
         return [
             self.calibration.test(name, index, self.null.name, size)

@@ -13,6 +13,9 @@ from planted.models.tables import sides
 _MOST_SHARED = 0.25
 """A ring with more than this share of its filled cells in earlier rings is another view of them."""
 
+_TIGHTNESS = 0.75
+"""Rings are ranked by saving over this power of their cells. At 0 whole communities lead, and at 1 specks."""
+
 
 def significant_rings(verdict: Verdict, alpha: float) -> list[tuple[Ring, float]]:
     """The rings that beat the best of the null draws' own, with their p-values, tightest first.
@@ -27,7 +30,7 @@ def significant_rings(verdict: Verdict, alpha: float) -> list[tuple[Ring, float]
     ends = np.array([row, column + table.rows])
     numbered.data = np.arange(numbered.nnz)
     free, null, fitted_to = np.ones(numbered.nnz, bool), verdict.null.probabilities, numbered.nnz
-    left, kept = fitted_to, []
+    left, kept = fitted_to, list[tuple[Ring, float, float]]()
     for ring in sorted(rings, key=lambda ring: -ring.evidence / (ring.cost + len(ring.vertices))):
         rows, columns = np.split(ring.vertices, [np.searchsorted(ring.vertices, table.rows)])
         filled = numbered[rows][:, columns - table.rows].data
@@ -44,5 +47,5 @@ def significant_rings(verdict: Verdict, alpha: float) -> list[tuple[Ring, float]
         saving = min(ring.saving, evidence - allowance - ring.cost) if kept else ring.saving
         if (pvalue := verdict.ring_pvalue(saving)) <= alpha:
             free[own], left = False, left - len(own)
-            kept.append((ring, pvalue, ring.saving / cells))
+            kept.append((ring, pvalue, ring.saving / cells**_TIGHTNESS))
     return [(ring, pvalue) for ring, pvalue, _ in sorted(kept, key=lambda each: (each[1], -each[2]))]
