@@ -132,6 +132,28 @@ def test_the_papers_rules_have_their_risks(test, risk):
     assert stats.binomtest(errors, 2 * trials, risk / 2).pvalue > 0.001
 
 
+def test_the_log_determinant_test_finds_a_spike_far_above_its_tuning():
+    values = models.SpikedGOE(100, 10).sample(rng=0).data
+    assert detect(values, test="log-determinant", beta=0.95, known_noise=True, resamples=99).pvalue == 0.01
+
+
+def test_many_spikes_above_a_noise_floor_all_come_back():
+    first, *others = np.geomspace(30, 3, 31)
+    values = models.SpikedGOE(300, first, tuple(others)).sample(rng=0).data
+    assert len(detect(values, test="eigenvalue").components) == 31
+
+
+def test_a_large_wishart_block_is_not_taken_for_a_covariance_matrix():
+    assert detect(models.PlantedWishart(100, 50, 3).sample(rng=0).data).detected
+
+
+def test_cosine_similarities_can_be_searched_for_their_geometry():
+    points = models.Geometric(80, 3, 0.5).sample(rng=0).truth.positions
+    result = detect(points @ points.T, test="geometry", resamples=19)
+    assert result.groups[0].kind == "geometric"
+    assert any("inner products" in note for note in result.notes)
+
+
 def test_khans_tumours(real_data):
     genes = np.loadtxt(real_data / "matrices/Khan_xtrain.csv", delimiter=",", skiprows=1)
     classes = np.loadtxt(real_data / "matrices/Khan_ytrain.csv", skiprows=1).astype(int) - 1

@@ -103,7 +103,7 @@ STRONG = {
     "top-eigenvalue": models.PlantedClique(80, 30),
     "top-eigenvector": models.SpikedGOE(60, 3),
     "trace": models.SpikedGOE(20, 12),
-    "log-det": models.SpikedGOE(60, 3),
+    "log-determinant": models.SpikedGOE(60, 3),
     "spectral-likelihood": models.HiddenClique(60, 20),
     "top-vectors": models.SpikedMatrix(40, 60, 3),
     "tensor-power": models.SpikedTensor(12, 5),

@@ -35,19 +35,33 @@ def log_determinant_test(matrix: Reals, beta: float, run: Run) -> Test:
 
 
 def log_determinant(matrix: Reals, beta: float) -> float:
-    """n beta^2/2 - log det((1 + beta^2) I - beta X), capped where an eigenvalue nears beta + 1/beta."""
+    """n beta^2/2 - log det((1 + beta^2) I - beta X), capped where an eigenvalue nears beta + 1/beta.
+
+    Past that pole the top eigenvalue takes over, so that a strong spike outranks noise that passes it too.
+    """
     n = len(matrix)
     root, failed = linalg.lapack.dpotrf((1 + beta**2) * np.eye(n) - beta * matrix)
-    return _statistic(None if failed else np.diag(root) ** 2, beta)
+    if failed:
+        return _past_the_pole(linalg.eigvalsh(matrix, subset_by_index=(n - 1, n - 1))[0], beta)
+    return _statistic(np.diag(root) ** 2, beta)
 
 
 def _null_draw(n: int, beta: float, rng: np.random.Generator) -> float:
     diagonal, beside = tridiagonal(n, n, rng)
     pivots, _, failed = linalg.lapack.dpttrf(1 + beta**2 - beta * diagonal, -beta * beside)
-    return _statistic(None if failed else pivots, beta)
+    if failed:
+        return _past_the_pole(linalg.eigvalsh_tridiagonal(diagonal, beside, "i", (n - 1, n - 1))[0], beta)
+    return _statistic(pivots, beta)
 
 
-def _statistic(pivots: Reals | None, beta: float) -> float:
+def _statistic(pivots: Reals, beta: float) -> float:
+    return min(_cap(beta), len(pivots) * beta**2 / 2 - float(np.log(pivots).sum()))
+
+
+def _past_the_pole(top: float, beta: float) -> float:
+    return _cap(beta) + float(top) - beta - 1 / beta
+
+
+def _cap(beta: float) -> float:
     mean = -math.log1p(-(beta**2)) / 2
-    cap = 3 * mean + 12 * math.sqrt(mean)  # Six spreads above the mean under a spike.
-    return cap if pivots is None else min(cap, len(pivots) * beta**2 / 2 - float(np.log(pivots).sum()))
+    return 3 * mean + 12 * math.sqrt(mean)  # Six spreads above the mean under a spike.

@@ -20,7 +20,7 @@ NO_FLOOR = (
 
 def room_for_terms(sides: list[int]) -> int:
     """The most terms that can be peeled off while the rest still says what the noise is."""
-    return 8 if len(sides) > 2 else min(max(min(sides) // 4, 3), 20)
+    return 8 if len(sides) > 2 else min(max(min(sides) // 4, 3), 50)
 
 
 def peel(

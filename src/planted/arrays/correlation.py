@@ -18,7 +18,11 @@ NULL = "uncorrelated variables"
 NEEDS_SAMPLES = (
     "this looks like a correlation or covariance matrix. Its entries depend on each other, and how large an "
     "eigenvalue chance gives depends on the number of samples behind it: give that as samples (--samples N), "
-    "or better, give the raw data, with one row a sample"
+    "or better, give the raw data, with one row a sample. To search it for a geometry, use test (--test) geometry"
+)
+GEOMETRY_BY_CONSTRUCTION = (
+    "This looks like a correlation or covariance matrix. Its entries are inner products of the samples, so "
+    "even unrelated variables form a geometry, with as many dimensions as there are samples."
 )
 
 
@@ -37,8 +41,9 @@ def looks_like_covariance(values: Reals) -> bool:
         slack = 1e-4 * math.sqrt(len(matrix)) * float(np.nanstd(links)) + 1e-15 * len(matrix)
         if _positive(matrix, slack):
             return True
-        if np.ptp(np.diag(values)) > 0 and not _positive(matrix, 0.1):
-            return False
+    # Only a blanked diagonal excuses eigenvalues that no Gram matrix has.
+    if np.ptp(np.diag(values)) > 0 and not _positive(matrix, 0.1):
+        return False
     # Independent entries give a symmetric bulk of eigenvalues. Sample correlations give a lopsided one.
     np.fill_diagonal(matrix, np.nanmean(links))
     cut = 2 + len(matrix) // 25
@@ -130,10 +135,11 @@ def _peel(
 ) -> tuple[Reals, list[float], bool]:
     """Each variable's own variance, the factors' p-values, and whether noise was reached.
 
-    This is `components.peel` for a factor model: the same rule, with no residual to look at.
+    This is `components.peel` for a factor model: with no residual to look at. It has less room, because its
+    noise floor rests on the stated number of samples and is not measured.
     """
     n, pvalues = len(matrix), first
-    noise, room = np.ones(n), room_for_terms([n, freedom])
+    noise, room = np.ones(n), min(room_for_terms([n, freedom]), 20)
     while pvalues and len(pvalues) < min(most, n - 2, freedom - 2):
         rank = len(pvalues)
         for _ in range(30):

@@ -110,7 +110,8 @@ def _in_cells(array: Array, options: Options, run: Run) -> _Findings:
     else:
         test = one_of("test, for a matrix,", options.test, MATRIX_TESTS)
         options.allow(always + MATRIX_TESTS[test], "a matrix" + f" with test {test}" * (test != "auto"))
-    if not options.known_noise and correlation.looks_like_covariance(values):
+    is_gram = not options.known_noise and correlation.looks_like_covariance(values)
+    if is_gram and options.test != "geometry":
         raise InputError(correlation.NEEDS_SAMPLES)
     cells = in_paper_units(values) if options.known_noise else informative(values)
     if options.test in ("geometry", "trace", "log-determinant") and not cells.symmetric:
@@ -132,7 +133,8 @@ def _in_cells(array: Array, options: Options, run: Run) -> _Findings:
         size, named = _size(cells, options, 3), _named(cells, options, 3)
         most = _MOST_GROUPS if options.max_groups is None else options.max_groups
         result, groups = search_geometry(array, fit, run, size, named, most)
-        found = _Findings([result], geometry_reach(len(cells.values)), groups=groups)
+        notes = [correlation.GEOMETRY_BY_CONSTRUCTION] * is_gram
+        found = _Findings([result], geometry_reach(len(cells.values)), groups=groups, notes=notes)
     else:
         found = _in_matrix(array, fit, options, run)
     return replace(found, notes=[*cells.notes, removed, *found.notes])

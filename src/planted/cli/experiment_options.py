@@ -7,8 +7,8 @@ import click
 
 DETECTOR_HELP = (
     "auto (the papers' test for the model), triangles, edges, largest-degree, top-eigenvalue, "
-    "top-eigenvector, trace, log-det, spectral-likelihood, top-vectors, tensor-power, message-passing, "
-    "or detect with any of its options, as in detect:null=density,size=k."
+    "top-eigenvector, trace, log-determinant, spectral-likelihood, top-vectors, tensor-power, "
+    "message-passing, or detect with any of its options, as in detect:null=density,size=k."
 )
 
 _WORKERS = [

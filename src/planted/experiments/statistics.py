@@ -116,12 +116,9 @@ def _spectral_likelihood(draw: Draw, beta: float) -> float:
 
 
 def _log_determinant(draw: Draw, beta: float) -> float:
-    """The statistic is capped where an eigenvalue leaves its range, so the largest one breaks those ties."""
     from planted.arrays.below_threshold import log_determinant
 
-    matrix = np.sign(beta) * _symmetric(draw)
-    tuned = min(abs(beta), _STRONGEST_TUNING)
-    return log_determinant(matrix, tuned) + 1e-6 * float(np.linalg.eigvalsh(matrix)[-1])
+    return log_determinant(np.sign(beta) * _symmetric(draw), min(abs(beta), _STRONGEST_TUNING))
 
 
 def _strength(_: Any, model: Any) -> dict[str, float]:
@@ -193,7 +190,7 @@ STATISTICS = {
     "top-eigenvalue": Statistic(_top_eigenvalue),
     "top-eigenvector": Statistic(_top_eigenvector),
     "trace": Statistic(_trace),
-    "log-det": Statistic(_log_determinant, _strength),
+    "log-determinant": Statistic(_log_determinant, _strength),
     "spectral-likelihood": Statistic(_spectral_likelihood, _strength),
     "top-vectors": Statistic(_top_vectors),
     "tensor-power": Statistic(_tensor_power),
