@@ -50,6 +50,7 @@ def test_the_reports_command_repeats_an_unseeded_run():
         ("edges.csv --alpha 2", "alpha must be"),
         ("edges.csv --seed -1", "seed must be"),
         ("matrix.npy --null density", "does not apply"),
+        ("matrix.npy --graphml out.graphml", "GraphML needs a network"),
         ("edges.csv --members ./edges.csv", "is an input"),
         ("matrix.npy --group edges.csv --members edges.csv", "is an input"),
         ("missing.csv --report nowhere/out.html", "no folder"),

@@ -13,6 +13,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals and c
 ENDLESS = """
 import numpy
 from planted import api, cli
+from planted.io.atomic import replacing
 from planted.runtime import imap, kernel
 
 @kernel
@@ -24,8 +25,9 @@ def spin(state):
 
 def detect(*_, jobs, **__):
     spin(numpy.uint64(0))
-    print("spinning", flush=True)
-    list(imap(spin, [numpy.uint64(1)], jobs))
+    with replacing("half-written.csv"):
+        print("spinning", flush=True)
+        list(imap(spin, [numpy.uint64(1)], jobs))
 
 api.detect = detect
 cli.main()

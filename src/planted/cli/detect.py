@@ -1,6 +1,7 @@
 """`planted detect`."""
 
 import os
+from dataclasses import fields
 from typing import Any
 
 import click
@@ -9,7 +10,7 @@ from planted.cli.console import progress_bar
 from planted.cli.output import show
 from planted.errors import InputError
 from planted.io.atomic import check_output
-from planted.io.options import FORMATS, KINDS, LAYOUTS
+from planted.io.options import FORMATS, KINDS, LAYOUTS, ReadOptions
 from planted.report.files import FILE_OPTIONS
 
 _HEADINGS = {
@@ -110,12 +111,23 @@ def command(file: str, as_json: bool, **options: Any) -> None:
     """
     given = {name: value for name, value in options.items() if value is not None}
     outputs = {name: given.pop(name) for name in _WRITERS if name in given}
-    _check(outputs, [file, *(given[name] for name in FILE_OPTIONS if name in given)])
+    inputs = [file, *(given[name] for name in FILE_OPTIONS if name in given)]
+    _check(outputs, inputs)
     with progress_bar() as progress:
         from planted.api import detect
 
+        if "graphml" in outputs and all(map(os.path.isfile, inputs)):  # A pipe cannot be read twice.
+            _check_network(file, given)
         result = detect(file, progress=progress, **given)
     show(result, outputs, as_json=as_json)
+
+
+def _check_network(file: str, given: dict[str, Any]) -> None:
+    from planted.io.reader import load
+    from planted.report.graphml import network_in
+
+    reading = {field.name: given[field.name] for field in fields(ReadOptions) if field.name in given}
+    network_in(load(file, ReadOptions(**reading)))
 
 
 def _check(outputs: dict[str, str], inputs: list[str]) -> None:

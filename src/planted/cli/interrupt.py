@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from planted.cli.console import clear_progress, note
+from planted.io.atomic import discard_unfinished
 
 _STATUS = 128 + signal.SIGINT
 _GRACE = 0.7
@@ -50,4 +51,5 @@ def _watch(listener: socket.socket, said: threading.Event) -> None:
         said.set()
         time.sleep(_GRACE)
     finally:
+        discard_unfinished()
         os._exit(_STATUS)

@@ -4,12 +4,14 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from planted.errors import InputError
 
 PathLike = str | os.PathLike[str]
+
+_unfinished: set[Path] = set()
 
 
 def check_output(path: PathLike, protect: Iterable[PathLike | None] = ()) -> Path:
@@ -42,6 +44,7 @@ def replacing(path: PathLike, protect: Iterable[PathLike | None] = ()) -> Iterat
     temporary = target.with_name(f".part-{secrets.token_hex(4)}-{Path(path).name[-50:]}")
     temporary.touch(exist_ok=False)
     try:
+        _unfinished.add(temporary)
         if target.exists():
             shutil.copymode(target, temporary)
         yield temporary
@@ -50,3 +53,11 @@ def replacing(path: PathLike, protect: Iterable[PathLike | None] = ()) -> Iterat
         temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
+        _unfinished.discard(temporary)
+
+
+def discard_unfinished() -> None:
+    """Delete the temporaries of all threads, for a process that is about to end without unwinding."""
+    for temporary in _unfinished.copy():
+        with suppress(OSError):
+            temporary.unlink()

@@ -6,7 +6,7 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 
-from planted.data import Graph, Table
+from planted.data import Data, Graph, Table
 from planted.errors import InputError
 from planted.io.atomic import PathLike
 from planted.report.files import output
@@ -16,11 +16,16 @@ from planted.results import Result
 _EDGES_AT_ONCE = 100_000
 
 
-def write(result: Result, path: PathLike) -> None:
-    data = result.data
+def network_in(data: Data | None) -> Graph | Table:
+    """`data`, if GraphML can hold it."""
     if not isinstance(data, Graph | Table):
         holds = "a stored result holds no edges" if data is None else "this is a matrix or tensor"
         raise InputError(f"GraphML needs a network or a two-mode table; {holds}")
+    return data
+
+
+def write(result: Result, path: PathLike) -> None:
+    data = network_in(result.data)
     with output(result, path) as temporary, temporary.open("w", encoding="utf-8") as file:
         file.writelines(_document(result, data))
 
