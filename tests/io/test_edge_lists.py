@@ -155,7 +155,7 @@ def test_everything_dropped_is_counted(load):
         "1 row was dropped for holding totals",
         "1 entry was taken as a vertex",
         "The weights of 4 entries were ignored",
-        "Direction was ignored",
+        "Direction, if any, was ignored",
     ):
         assert phrase in said(graph)
 
@@ -270,3 +270,14 @@ def test_splitting_in_bulk_agrees_with_splitting_line_by_line(content, separator
         patch.setattr("planted.io.grid._PIECE", 5)
         grid = Grid.from_text(content, dialect)
     assert [grid.row(i) for i in range(len(grid))] == rows
+
+
+@pytest.mark.parametrize("row", ["{age},{sex}", "P{i},{sex}", "P{i},{age},{sex}"])
+def test_subjects_with_measurements_are_not_taken_for_pairs(row, load):
+    rows = [row.format(i=i, age=20 + i % 17, sex="mf"[i % 2]) + f",1.{i},{i}.5" for i in range(40)]
+    header = ",".join(["first", "second", "third", "height", "income"][-2 - len(row.split(",")) :])
+    content = "\n".join([header, *rows])
+    with pytest.raises(InputError, match="--layout matrix"):
+        load(content)
+    assert len(load(content, layout="matrix").values) == 40
+    assert load(content, two_mode=True).columns >= 2

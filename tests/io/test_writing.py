@@ -9,6 +9,7 @@ from hypothesis.extra.numpy import arrays
 from planted import Array, Graph, InputError, Table, read
 from planted.io import write
 from planted.io.atomic import replacing
+from planted.models import ErdosRenyi
 
 ENDINGS = st.sampled_from([".csv", ".tsv", ".txt", ".txt.gz", ".edgelist", ".parquet", ".npz", ".npz.gz"])
 AWKWARD = [
@@ -131,3 +132,9 @@ def test_an_input_is_never_replaced(tmp_path):
         with pytest.raises(InputError, match="an input"):
             write(np.eye(2), tmp_path / name, protect=[path, None])
     assert path.read_text() == "a,b\n"
+
+
+@pytest.mark.parametrize("name", ["graph.csv", "graph.txt", "graph.parquet"])
+def test_a_written_graph_is_not_said_to_have_lost_direction(name, tmp_path):
+    write(ErdosRenyi(120, 0.1).sample(rng=0).data, tmp_path / name)
+    assert not any("Direction" in note for note in read(tmp_path / name).reading.notes)

@@ -54,9 +54,16 @@ def to_network(edges: Edges, options: ReadOptions) -> Graph | Table:
     why = _why_two_mode(edges, options)
     if why is None:
         graph = Graph.from_edges(edges.n, u, v, edges.labels)
-        return annotate(graph, *edges.notes, *dropped, *["Direction was ignored."] * edges.ordered)
+        return annotate(graph, *edges.notes, *dropped, *_direction_notes(edges, u, v))
     table = _table_by_side(edges, u, v) if edges.is_column is not None else _table_by_end(edges, u, v)
     return annotate(table, *edges.notes, *two_mode_note(table, why), *dropped)
+
+
+def _direction_notes(edges: Edges, u: NDArray[Any], v: NDArray[Any]) -> list[str]:
+    """Two columns may hold arcs or edges. If the lower vertex always comes first, their order says nothing."""
+    if edges.listed:
+        return ["Direction, if any, was ignored."] * bool((u > v).any())
+    return ["Direction was ignored."] * edges.ordered
 
 
 def two_mode_note(table: Table, why: str) -> list[str]:

@@ -92,7 +92,7 @@ def _is_matrix(layout: Layout, columns: list[Column], options: ReadOptions) -> b
     width = layout.width - len(columns) + len(used)
     words = [2 * sum(map(is_text, column)) > rows for column in used]
     if words[1]:
-        return False
+        return _holds_records(used) and _undecided(width, options)
     ids = [cell for column in used[words[0] : 2] for cell in column]
     fractions = any(is_fraction(cell) for cell in ids)
     if width == 2:
@@ -104,7 +104,7 @@ def _is_matrix(layout: Layout, columns: list[Column], options: ReadOptions) -> b
     if rows > 2 and all(cell.lower() in ("true", "false") or _is_bit(cell) for cell in ids):
         return True
     if any(words[2:]):
-        return False
+        return _holds_records(used) and _undecided(width, options)
     if rows == width < HEAD_ROWS and not words[0] and (width > 4 or _is_adjacency(used)):
         return True
     named_once = words[0] and len(set(used[0])) == rows > 2
@@ -117,6 +117,14 @@ def _is_matrix(layout: Layout, columns: list[Column], options: ReadOptions) -> b
     if (named_once and width > 4) or (width > 10 and not words[0] and (counts or "0" in ids[rows:])):
         return True
     return _undecided(width, options)
+
+
+def _holds_records(columns: list[Column]) -> bool:
+    """Whether the rows could be subjects with measurements, led by a name or a category such as sex."""
+    first, second, *rest = columns
+    measured = sum(mostly_numbers(column) and any(map(is_fraction, column)) for column in rest)
+    category = 5 * min(len({*first}), len({*second})) <= len(first)
+    return measured >= 2 and not _overlap(first, second) and (category or len({*first}) == len(first) >= 10)
 
 
 def _overlap(first: Column, second: Column) -> float:
