@@ -151,4 +151,6 @@ def test_options_for_networks_are_refused(options):
 
 def test_a_ring_is_found_among_real_departments(real_data):
     sample = HiddenRing(real_data / "networks" / "email-Eu-core.txt.gz", 40, 15).sample(rng=0)
-    assert max(f1(group, sample.truth) for group in detect(sample.data).groups) >= 0.9
+    groups = detect(sample.data, max_groups=40).groups
+    assert max(f1(group, sample.truth) for group in groups) >= 0.9
+    assert {group.kind for group in groups} == {"dense"}

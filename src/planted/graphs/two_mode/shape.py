@@ -2,7 +2,8 @@
 
 The block is compared with simulated spheres that give every cell its own probability. The dimension is the
 one whose spheres have the block's signed four-cycles. The block is geometric only if those spheres also have
-its six-cycles and its spread of overlaps between rows, which tell a sphere from a ring or from communities.
+its six-cycles and its spread of overlaps between rows, and are no better fitted by positions than it is.
+Those tell a sphere from a ring or from communities.
 """
 
 import math
@@ -25,8 +26,8 @@ from planted.theory.harmonics import cycle_moment
 _SAMPLE = 400
 """A longer side is judged on a random sample of this many."""
 
-_DOUBT = 0.12
-"""The share of the four-cycles that a few wrong members may cost, which widens the interval."""
+_DOUBT = 0.1
+"""The share of the four-cycles, or of the filled cells, that a few wrong members may spoil."""
 
 _DRAWS = 24
 _DIMENSIONS = range(2, 2000)
@@ -70,6 +71,9 @@ def fit_sphere(
     # In a block not well above d in size, these features cannot tell a sphere from anything else.
     if min(block.shape) < 4 * dimension or (np.abs(observed - fitted.mean(axis=0)) > slack).any():
         return None
+    usual = [spheres.misplaced(spheres.draw(dimension), dimension) for _ in range(5)]
+    if spheres.misplaced(block, dimension) > np.mean(usual) + 2 * np.std(usual, ddof=1) + _DOUBT:
+        return None
     margin = math.hypot(
         1.1 * special.stdtrit(_DRAWS - 1, 0.975) * fitted[:, 0].std(ddof=1), _DOUBT * observed[0]
     )
@@ -90,9 +94,18 @@ class _Spheres:
         self.thresholds: dict[int, Vector] = {}
 
     def draw(self, d: int) -> NDArray[np.bool_]:
+        return self._join(*np.split(sphere_points(sum(self.mean.shape), d, self.rng), [len(self.mean)]), d)
+
+    def misplaced(self, block: NDArray[np.bool_], d: int) -> float:
+        """The share of the filled cells that are far apart at fitted positions."""
+        variance = self.mean * (1 - self.mean)
+        scaled = (block - self.mean) / np.sqrt(np.outer(variance.sum(axis=1), variance.sum(axis=0)))
+        left, _, right = np.linalg.svd(scaled, full_matrices=False)
+        return float(np.sum(block & ~self._join(_unit(left[:, :d]), _unit(right[:d].T), d)) / self.filled)
+
+    def _join(self, rows: Vector, columns: Vector, d: int) -> NDArray[np.bool_]:
         if d not in self.thresholds:
             self.thresholds[d] = thresholds_for(self.log_odds, d)
-        rows, columns = np.split(sphere_points(sum(self.mean.shape), d, self.rng), [len(self.mean)])
         nearness = rows @ columns.T - self.thresholds[d]
         return np.asarray(nearness >= np.partition(nearness, -self.filled, axis=None)[-self.filled])
 
@@ -130,5 +143,8 @@ def positions(block: Table, d: int) -> Vector | None:
         vectors, values, _ = svds(walk, d + 1, tol=1e-6, v0=np.linspace(1, 2, min(walk.shape)))
     except ArpackNoConvergence:
         return None
-    places = vectors[:, np.argsort(-values)[1:]]
+    return _unit(vectors[:, np.argsort(-values)[1:]])
+
+
+def _unit(places: Vector) -> Vector:
     return np.asarray(places / np.maximum(np.linalg.norm(places, axis=1, keepdims=True), 1e-300))
