@@ -199,3 +199,9 @@ def test_refusals_leave_no_file(tmp_path, options, message):
     with pytest.raises(InputError, match=message):
         small(output=tmp_path / "out.parquet", **options)
     assert not list(tmp_path.iterdir())
+
+
+def test_parquet_is_not_written_under_another_formats_name(tmp_path):
+    with pytest.raises(InputError, match=r"end in \.parquet"):
+        small(output=tmp_path / "grid.csv")
+    assert not list(tmp_path.iterdir())

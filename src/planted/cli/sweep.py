@@ -40,7 +40,7 @@ def _sweep(
     with progress_bar() as progress:
         table = sweep(model, grid, detectors or "auto", progress=progress, **options)
     click.echo(_shown(table))
-    note(f"{len(table):,} rows, with intervals, are in {options['output']} (seed {table['seed'][0]}).")
+    note(f"The whole table, with intervals, is in {options['output']} (seed {table['seed'][0]}).")
     if options["find"] and table["found"].has_nulls():
         note("Where found is null, power does not cross the target in the range; the nearer end is shown.")
 

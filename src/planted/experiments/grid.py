@@ -80,6 +80,8 @@ def sweep(
         ),
         "models": fingerprint([(cell.null, cell.model) for cell in cells]),
     }
+    if output is not None and Path(output).suffix.lower() not in (".parquet", ".pq", ""):
+        raise InputError(f"a sweep is written as Parquet, so its name should end in .parquet; got {output}")
     path = None if output is None else check_output(output)
     with journals.opened(path and check_output(f"{path}.journal")) as journal:
         if path and path.exists():
