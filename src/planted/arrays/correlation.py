@@ -18,7 +18,8 @@ NULL = "uncorrelated variables"
 NEEDS_SAMPLES = (
     "this looks like a correlation or covariance matrix. Its entries depend on each other, and how large an "
     "eigenvalue chance gives depends on the number of samples behind it: give that as samples (--samples N), "
-    "or better, give the raw data, with one row a sample. To search it for a geometry, use test (--test) geometry"
+    "or better, give the raw data, with one row a sample. To search it for a geometry, "
+    "use test (--test) geometry"
 )
 GEOMETRY_BY_CONSTRUCTION = (
     "This looks like a correlation or covariance matrix. Its entries are inner products of the samples, so "

@@ -3,19 +3,12 @@
 Names load on first use, so that `planted.io.atomic` and `planted.io.options` bring no heavy library.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from planted.lazy import exports
 
 if TYPE_CHECKING:
-    from planted.io.reader import read
-    from planted.io.writer import write
+    from planted.io.reader import read as read
+    from planted.io.writer import write as write
 
-__all__ = ["read", "write"]
-
-_HOMES = {"read": "reader", "write": "writer"}
-
-
-def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(f"planted.io.{_HOMES[name]}"), name)
-    raise AttributeError(f"module 'planted.io' has no attribute {name!r}")
+__getattr__, __dir__, __all__ = exports(__name__, {"reader": ["read"], "writer": ["write"]})

@@ -60,7 +60,7 @@ def to_network(edges: Edges, options: ReadOptions) -> Graph | Table:
 
 
 def _direction_notes(edges: Edges, u: NDArray[Any], v: NDArray[Any]) -> list[str]:
-    """Two columns may hold arcs or edges. If the lower vertex always comes first, their order says nothing."""
+    """Two columns may hold arcs or edges. Pairs that all start at the lower vertex show no direction."""
     if edges.listed:
         return ["Direction, if any, was ignored."] * bool((u > v).any())
     return ["Direction was ignored."] * edges.ordered
