@@ -2,8 +2,11 @@
 
 from functools import partial
 
+import numpy as np
 from common import DATA, Setting, network
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 
+from planted import Graph
 from planted.graphs.swaps import Swaps
 from planted.models import BlockModel, ErdosRenyi
 
@@ -24,6 +27,14 @@ def _sample(model, rng):
 
 def _shuffle(name, rng):
     return Swaps(network(name), None, 40, rng).draw(rng)
+
+
+def _crawled(n, degree, rng):
+    """A random regular graph, numbered as a breadth-first crawl meets its vertices."""
+    ring = np.arange(n).repeat(degree // 2)
+    start = Graph.from_edges(n, ring, (ring + np.tile(np.arange(degree // 2), n) + 1) % n)
+    graph = Swaps(start, None, 40, rng).draw(rng)
+    return graph.subgraph(reverse_cuthill_mckee(graph.to_scipy(), True))
 
 
 def _in_order_of_blocks(model, rng):
@@ -48,6 +59,9 @@ def settings():
     three = partial(_in_order_of_blocks, BlockModel(90, 3, 0.4, 0.1))
     found += [
         Setting("3 blocks of 30, given", three, {"max_groups": 0, "blocks": [i // 30 for i in range(90)]})
+    ]
+    found += [
+        Setting("4-regular, 300 vertices, in crawl order", partial(_crawled, 300, 4), {"max_groups": 0})
     ]
     real = [
         Setting(f"Shuffles of {name}", partial(_shuffle, name), {"max_groups": 0}) for name in SMALL + LARGE

@@ -48,7 +48,12 @@ def budgets():
     yield "`planted --help`", min(timed("--help") for _ in range(5)), 0.3
     with tempfile.TemporaryDirectory() as folder:
         small = f"{folder}/small.txt"
-        timed("sample", "blocks", *["--n", "120", "--blocks", "6", "--p", "0.5", "--q", "0.03", "--seed", "0", "-o"], small)
+        timed(
+            "sample",
+            "blocks",
+            *["--n", "120", "--blocks", "6", "--p", "0.5", "--q", "0.03", "--seed", "0", "-o"],
+            small,
+        )
         cold, *warm = (timed("detect", small, "--seed", "0", NUMBA_CACHE_DIR=folder) for _ in range(4))
     yield "A small file with six communities, whole process, first time", cold, 30
     yield "A small file with six communities, whole process, warm", min(warm), 2

@@ -53,6 +53,23 @@ def test_unequal_degrees_fool_the_density_null_and_not_the_default():
     assert detections(model, 20, **QUICK) <= most_false_alarms(20)
 
 
+@pytest.mark.parametrize("null", ["degrees", "density"])
+def test_vertex_numbers_that_follow_the_edges_are_no_discovery(null):
+    def crawled(seed):
+        graph = (
+            nx.random_regular_graph(3, 600, seed)
+            if null == "degrees"
+            else nx.gnm_random_graph(600, 700, seed)
+        )
+        order = [
+            vertex for part in nx.connected_components(graph) for vertex in nx.dfs_tree(graph, min(part))
+        ]
+        return nx.to_scipy_sparse_array(graph, order)
+
+    alarms = sum(planted.detect(crawled(seed), null=null, rng=seed, **QUICK).detected for seed in range(20))
+    assert alarms <= most_false_alarms(20)
+
+
 def test_given_blocks_are_no_discovery():
     samples = [models.BlockModel(90, 3, 0.5, 0.1).sample(rng=seed) for seed in range(60)]
     results = [planted.detect(s.data, blocks=s.truth.blocks, rng=0, **QUICK) for s in samples]

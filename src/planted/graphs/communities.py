@@ -116,7 +116,9 @@ def _move(
                 rival = touched[at]
                 if rival < len(community):
                     gain = links[rival] - price * ends * totals[rival]
-                    if gain > most or (gain == most and rival < best):  # The order of edges must not break ties.
+                    if gain > most or (
+                        gain == most and rival < best
+                    ):  # The order of edges must not break ties.
                         best, most = rival, gain
                 links[rival] = 0
             totals[best] += ends

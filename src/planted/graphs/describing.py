@@ -42,7 +42,9 @@ class Finding:
     @property
     def is_local(self) -> bool:
         """Whether it leaves out enough of the network to be called a group in it, whatever its kind."""
-        return self.share <= 0.75 and 2 * len(self.members) <= int(np.count_nonzero(self.residual.graph.degrees))
+        return self.share <= 0.75 and 2 * len(self.members) <= int(
+            np.count_nonzero(self.residual.graph.degrees)
+        )
 
     def score(self, motif: Motif) -> float:
         return score(self.residual, motif, self.members)

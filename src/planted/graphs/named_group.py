@@ -2,21 +2,19 @@
 
 from functools import partial
 
-import numpy as np
-
 from planted.data import Graph
 from planted.engine import Run, calibrate
-from planted.graphs.describing import classify
+from planted.graphs.describing import Finding, classify
 from planted.graphs.judging import affordable_draws
 from planted.graphs.members import Vertices
 from planted.graphs.motifs import EDGES, TRIANGLES
 from planted.graphs.nulls import Null
 from planted.graphs.residual import Centring, Residual
 from planted.graphs.search import Search
-from planted.results import Group, Test
+from planted.results import Test
 
 
-def named_group_test(graph: Graph, null: Null, members: Vertices, run: Run) -> tuple[list[Test], list[Group]]:
+def named_group_test(null: Null, members: Vertices, run: Run) -> tuple[list[Test], Finding | None]:
     """Rank the set's signed triangles and its edges among the same set's in null draws."""
     search = Search.against(null, ())
     counts = partial(_counts, search.centring, members)
@@ -31,10 +29,8 @@ def named_group_test(graph: Graph, null: Null, members: Vertices, run: Run) -> t
     names = ("group triangles", "group edges")
     tests = [calibration.test(name, index, null.name, len(members)) for index, name in enumerate(names)]
     if calibration.pvalue > run.alpha:
-        return tests, []
-    finding = classify(Residual.of(null.observed, search.centring), members, run.stream("shape"))
-    verdict = {"pvalue": calibration.pvalue, "null": null.name, "found_by": "group"}
-    return tests, [finding.as_group(graph, np.arange(graph.n), run.stream("positions"), **verdict)]
+        return tests, None
+    return tests, classify(Residual.of(null.observed, search.centring), members, run.stream("shape"))
 
 
 def _counts(centring: Centring, members: Vertices, graph: Graph) -> list[float]:

@@ -29,6 +29,17 @@ class Null:
     probabilities: PairProbabilities
 
 
+def renumbered(graph: Graph, order: NDArray[Any]) -> Graph:
+    """The graph with its vertices in `order`, and no trace of the order that it came in.
+
+    Every plan starts from a random order. Real vertex numbers follow the edges (ids are given out as a
+    network is crawled), while those of null draws do not, so a search that breaks ties by number would
+    find structure in the numbering alone.
+    """
+    other = graph.subgraph(order)
+    return other if graph.is_dense else Graph.from_edges(graph.n, *other.pairs)
+
+
 def density_null(graph: Graph, q: float | None = None) -> Null:
     """G(n,q) if `q` is given, and otherwise the uniform law on graphs with the observed number of edges."""
     draw = partial(gnm, graph.n, graph.m) if q is None else partial(gnq, graph.n, q)

@@ -7,73 +7,71 @@ import numpy as np
 
 from planted.data import Graph
 from planted.engine import Options, Run
-from planted.graphs.describing import triangles_elsewhere
+from planted.graphs.describing import Finding, triangles_elsewhere
 from planted.graphs.discovery import Discovery
 from planted.graphs.explaining import expected_triangles, explain
 from planted.graphs.judging import Judgement, judge
 from planted.graphs.members import Vertices
 from planted.graphs.motifs import EDGES, TRIANGLES
-from planted.graphs.nulls import Null, allows_one_graph, density_null, shuffle_null
+from planted.graphs.nulls import Null, allows_one_graph, density_null, renumbered, shuffle_null
 from planted.graphs.part import Part
 from planted.graphs.search import Search
-from planted.results import Group
+from planted.results import Group, Test
 
 _MOTIFS = {"auto": (TRIANGLES, EDGES), "triangles": (), "scan": (TRIANGLES,), "dense": (EDGES,)}
 
 
-def by_draws(graph: Graph, triangles: int, options: Options, run: Run) -> dict[str, Any]:
-    if graph.n < 3 or (options.null != "density" and allows_one_graph(graph.degrees)):
+def by_draws(source: Graph, triangles: int, options: Options, run: Run) -> dict[str, Any]:
+    if source.n < 3 or (options.null != "density" and allows_one_graph(source.degrees)):
         return {
             "tests": [],
             "notes": ["No other graph has these degrees, so nothing can be hidden in this one."],
         }
-    make_null = partial(_null, options, run)
-    null = make_null(graph, np.arange(graph.n), "null draws")
+    order = run.stream("vertex order").permutation(source.n)
+    whole = Part(renumbered(source, order), order, run)
+    null = _null(options, run, whole.graph, order, "null draws")
     if options.group is not None:
         from planted.graphs.named_group import named_group_test
 
-        tests, groups = named_group_test(graph, null, np.sort(options.group), run)
-        return {"tests": tests, "groups": groups}
+        tests, finding = named_group_test(null, np.flatnonzero(np.isin(order, options.group)), run)
+        return _with_group(source, whole, tests, finding, "group")
     if options.test.startswith("exact"):
-        return _exact(graph, null, options, run)
+        return _exact(source, whole, null, options)
 
-    search = Search.against(
-        null, _MOTIFS[options.test], options.size, with_total=options.test in ("auto", "triangles")
-    )
+    with_total = options.test in ("auto", "triangles")
+    search = Search.against(null, _MOTIFS[options.test], options.size, with_total=with_total)
     verdict = judge(null, search, run, "null draws")
-    detected = verdict.calibration.pvalue <= run.alpha
     if options.test == "triangles":
         return {"tests": verdict.tests()}
     expected = {} if null.name == "density" else {null.name: expected_triangles(null, run)}
-    whole, discovery = (
-        Part(graph, np.arange(graph.n), run),
-        Discovery(graph, run, options.max_groups, verdict.calibration.pvalue),
-    )
-    if detected:
-        fit_blocks = (
-            options.null in ("auto", "blocks")
-            and null.name == "degrees"
-            and options.test == "auto"
-            and not options.size
-        )
-        rest: Part | None = whole
-        if options.null == "blocks" and fit_blocks:
-            discovery.notes.append(
-                "Fitted blocks cannot decide a verdict, so it is against degrees; the groups are against both."
-            )
-        else:
-            rest = discovery.in_turn(whole, verdict, make_null, communities=fit_blocks)
-        if fit_blocks and (rest is not None or graph.m < 5e6):
-            expected["communities"] = whole.triangles_from_blocks
-        if fit_blocks and rest is not None:
-            discovery.behind_communities(rest)
+    discovery, extent = Discovery(source, run, options.max_groups, verdict.calibration.pvalue), None
+    if verdict.calibration.pvalue <= run.alpha and options.max_groups != 0:
+        expected |= _discover(discovery, whole, verdict, options)
+        extent = _extent(verdict, whole, discovery.groups)
     return {
         "tests": verdict.tests() + discovery.tests,
         "groups": discovery.groups,
         "notes": discovery.notes,
-        "explained": explain(graph, triangles, expected),
-        "extent": _extent(verdict, discovery.groups) if detected and options.max_groups != 0 else None,
+        "explained": explain(source, triangles, expected),
+        "extent": extent,
     }
+
+
+def _discover(discovery: Discovery, whole: Part, verdict: Judgement, options: Options) -> dict[str, float]:
+    """Collect the groups. Returns the triangles that fitted communities explain, if any were fitted."""
+    fit_blocks = (
+        verdict.null.name == "degrees" != options.null and options.test == "auto" and not options.size
+    )
+    rest: Part | None = whole
+    if options.null == "blocks" and fit_blocks:
+        discovery.notes.append("Fitted blocks cannot decide a verdict, so it is against degrees alone.")
+    else:
+        rest = discovery.in_turn(whole, verdict, partial(_null, options, whole.run), communities=fit_blocks)
+    if not fit_blocks or (rest is None and whole.graph.m > 5e6):
+        return {}
+    if rest is not None:
+        discovery.behind_communities(rest)
+    return {"communities": whole.triangles_from_blocks}
 
 
 def _null(options: Options, run: Run, graph: Graph, numbers: Vertices, stage: str) -> Null:
@@ -85,28 +83,35 @@ def _null(options: Options, run: Run, graph: Graph, numbers: Vertices, stage: st
     return shuffle_null("blocks", graph, np.unique(options.blocks[numbers], return_inverse=True)[1], rng)
 
 
-def _exact(graph: Graph, null: Null, options: Options, run: Run) -> dict[str, Any]:
+def _exact(source: Graph, whole: Part, null: Null, options: Options) -> dict[str, Any]:
     from planted.graphs.exact_test import exact_test
 
     assert options.size is not None
-    test, vertices, finding = exact_test(
-        options.test, null, options.size, options.density or graph.density, run
-    )
-    if test.pvalue > run.alpha:
-        names = ", ".join(map(str, graph.names(vertices)))
+    q = options.density or source.density
+    test, vertices, finding = exact_test(options.test, null, options.size, q, whole.run)
+    if test.pvalue > whole.run.alpha:
+        names = ", ".join(map(str, source.names(np.sort(whole.numbers[vertices]))))
         return {"tests": [test], "notes": [f"The best set, which chance can match, is: {names}."]}
-    verdict = {"pvalue": test.pvalue, "null": null.name, "found_by": test.name}
+    return _with_group(source, whole, [test], finding, test.name)
+
+
+def _with_group(
+    source: Graph, whole: Part, tests: list[Test], finding: Finding | None, name: str
+) -> dict[str, Any]:
+    if finding is None:
+        return {"tests": tests}
+    verdict = {"pvalue": min(test.pvalue for test in tests), "null": tests[0].null, "found_by": name}
     return {
-        "tests": [test],
-        "groups": [finding.as_group(graph, np.arange(graph.n), run.stream("positions"), **verdict)],
+        "tests": tests,
+        "groups": [finding.as_group(source, whole.numbers, whole.run.stream("positions"), **verdict)],
     }
 
 
-def _extent(verdict: Judgement, groups: list[Group]) -> str:
+def _extent(verdict: Judgement, whole: Part, groups: list[Group]) -> str:
     """Structure is diffuse if no group was found, or most signed triangles touch none of a definite kind."""
     if groups and groups[0].whole:
         return "whole"
     if len(groups) > 1:
         groups = [group for group in groups if group.kind != "unclear"]
-    members = np.array([index for group in groups for index in group.indices], np.intp)
+    members = np.flatnonzero(np.isin(whole.numbers, [index for group in groups for index in group.indices]))
     return "diffuse" if not groups or triangles_elsewhere(verdict.residual, members) > 0.5 else "groups"
