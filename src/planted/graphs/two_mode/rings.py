@@ -87,8 +87,9 @@ class RingFinder:
 
         None if the way leads into a ring that was found before.
         """
-        arguments = self.table.rows, self.ranks, start.astype(np.uint32), fixed, self.home, *self.scratch
-        size, evidence, cost, work = _grow(*self.lists, _WEIGHTS, _CHARGES, *arguments, self.best)
+        table = (*self.lists, _WEIGHTS, _CHARGES, self.table.rows, self.ranks)
+        arguments = (*table, start.astype(np.uint32), fixed, self.home, *self.scratch, self.best)
+        size, evidence, cost, work = _grow(*arguments)
         self.work += work
         if size < 0:
             return None

@@ -94,7 +94,8 @@ class _Spheres:
         self.thresholds: dict[int, Vector] = {}
 
     def draw(self, d: int) -> NDArray[np.bool_]:
-        return self._join(*np.split(sphere_points(sum(self.mean.shape), d, self.rng), [len(self.mean)]), d)
+        rows, columns = np.split(sphere_points(sum(self.mean.shape), d, self.rng), [len(self.mean)])
+        return self._join(rows, columns, d)
 
     def misplaced(self, block: NDArray[np.bool_], d: int) -> float:
         """The share of the filled cells that are far apart at fitted positions."""
