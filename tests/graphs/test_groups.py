@@ -22,7 +22,6 @@ def detect(data, **options):
         models.PlantedGeometry(400, 70, 2),
         models.PlantedGeometry(400, 90, 8),
         models.PlantedGeometry(600, 150, 4, 0.1),
-        models.PlantedGeometry(500, 80, 3, 0.05, p=0.3),
         models.PlantedGeometry(300, 220, 16),
     ],
     ids=str,
@@ -39,6 +38,13 @@ def test_a_geometric_group_is_recovered_with_its_dimension(model):
     inside = sample.data.to_numpy()[np.ix_(group.members, group.members)]
     assert group.observed["edges"] == inside.sum() // 2
     assert group.observed["triangles"] > group.expected["triangles"]
+
+
+def test_a_sphere_that_is_also_dense_is_recovered():
+    samples = [models.PlantedGeometry(500, 80, 3, 0.05, p=0.3).sample(rng=seed) for seed in range(5)]
+    groups = [detect(sample.data, max_groups=1).groups[0] for sample in samples]
+    assert np.median([f1(g.members, s.truth.members) for g, s in zip(groups, samples, strict=True)]) > 0.9
+    assert np.median([group.dimension or 0 for group in groups]) == 3
 
 
 def test_a_sphere_through_the_whole_network_is_reported_as_that_with_positions():
@@ -104,6 +110,19 @@ def test_a_known_size_is_kept():
 def test_fitted_blocks_never_decide_the_verdict():
     result = detect(models.BlockModel(120, 3, 0.6, 0.05).sample(rng=0).data, null="blocks")
     assert (result.detected, result.null, result.groups) == (True, "degrees", [])
+
+
+def test_the_karate_club_has_its_factions():
+    club = nx.karate_club_graph()
+    groups = planted.detect(club, rng=0).groups
+    assert len(groups) >= 2
+    for group in groups:
+        sides = [club.nodes[member]["club"] for member in group.members]
+        assert max(map(sides.count, sides)) >= len(sides) - 1
+
+
+def test_cliques_strung_together_are_no_sphere():
+    assert {group.kind for group in planted.detect(nx.les_miserables_graph(), rng=0).groups} == {"dense"}
 
 
 def test_football_is_its_conferences(real_data):

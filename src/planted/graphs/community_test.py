@@ -12,7 +12,6 @@ from planted.engine import Run, calibrate
 from planted.graphs.communities import Blocks, fit_communities, inside_edges
 from planted.graphs.judging import affordable_draws
 from planted.graphs.nulls import Null
-from planted.graphs.residual import surprise
 
 
 def significant_communities(
@@ -31,7 +30,12 @@ def _rates(graph: Graph, communities: Blocks) -> tuple[NDArray[Any], NDArray[Any
     """Each community's log likelihood ratio for its edges, as a multiple of the cost of naming it, and itself."""
     inside, expected = inside_edges(graph, communities)
     sizes, n = np.bincount(communities), graph.n
-    evidence = surprise(np.maximum(inside - expected, 0), np.maximum(expected, 1e-12), 1.0) ** 2 / 2
+    ends, m = np.bincount(communities, graph.degrees), graph.m
+
+    def cells(within: NDArray[Any]) -> NDArray[Any]:
+        return np.maximum([within, ends - 2 * within, m - ends + within], 0)  # Inside, across and outside.
+
+    evidence = special.kl_div(cells(inside), cells(expected) + 1e-12).sum(axis=0) * (inside > expected)
     cost = special.gammaln(n + 1) - special.gammaln(sizes + 1) - special.gammaln(n - sizes + 1)
     return np.where(sizes >= 3, evidence / (cost + np.log(n)), 0), evidence
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from planted.data import Graph
+from planted.graphs.circles import completed_circle
 from planted.graphs.members import (
     Vertices,
     indicator,
@@ -79,7 +80,7 @@ def classify(
     """The kind of a set whose members are settled. `doubt` is as for `fit_sphere`."""
     if sphere := fit_sphere(residual, members, doubt, rng):
         return Finding(residual, members, "geometric", sphere)
-    return Finding(residual, members, "dense" if score(residual, EDGES, members) > 4 else "unclear")
+    return Finding(residual, members, "dense" if score(residual, EDGES, members) > 3 else "unclear")
 
 
 def triangle_group(residual: Residual, starts: list[Vertices], rng: np.random.Generator) -> Finding:
@@ -122,7 +123,7 @@ def _grow(residual: Residual, start: Vertices, without: Vertices | None = None) 
             chances = denser
     weight = residual.triangle_variance(chances, chances)
     doubt = float(np.minimum(chances, 1 - chances) @ weight / (chances @ weight + 1e-300))
-    members = strongest_component(residual, np.flatnonzero(chances > 0.5))
+    members = completed_circle(residual.graph, strongest_component(residual, np.flatnonzero(chances > 0.5)))
     return (members, doubt) if len(members) >= 3 else (strongest_component(residual, start), 0.5)
 
 

@@ -121,7 +121,10 @@ class Discovery:
                 return self._note_limit()
             residual, inside = judgement.residual, np.flatnonzero(part.communities == number)
             chances = membership(residual.restrict(inside), EDGES, np.arange(len(inside)), among=residual.n)
-            members = strongest_component(residual, inside[chances > 0.5])
+            core = inside[chances > 0.5]
+            if residual.graph.subgraph(core).m < 0.75 * residual.graph.subgraph(inside).m:
+                core = inside  # Too much is lost for the community's p-value to speak for this core.
+            members = strongest_component(residual, core)
             if len(members) >= 3:
                 finding = classify(residual, members, self.run.stream("community", number), doubt=0.02)
                 if finding.kind != "unclear":

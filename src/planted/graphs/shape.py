@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from planted.data import Graph
+from planted.graphs.circles import circular_order
 from planted.graphs.communities import as_blocks, fit_communities
 from planted.graphs.members import log_choose
 from planted.graphs.residual import Residual, Vector
@@ -57,13 +58,13 @@ def fit_sphere(
     if min(observed[0], spheres.left_by(inside, None)) < max(5, picking) * spheres.noise:
         return None
     flat = spheres.simulate(_FLAT, draws // 3)
-    base = flat.mean(axis=0) * [1, 1, 1, 0]
+    base = flat.mean(axis=0) * [1, 1, 1, 0, 0]
     observed -= base
     if observed[0] < 6 * spheres.noise:
         return None
 
     # The exact moment of a uniform sphere gives the curve, and simulation its height for these probabilities.
-    scale, dimension, fitted = float(math.perm(inside.n, 3)), 0, np.empty((0, 4))
+    scale, dimension, fitted = float(math.perm(inside.n, 3)), 0, np.empty((0, 5))
     for count in (max(draws // 20, 1), draws // 3, draws):
         guess = round(_invert(observed[0] / scale, inside.density))
         kept = fitted if guess == dimension else fitted[:0]
@@ -83,9 +84,11 @@ def fit_sphere(
 def _same_shape(observed: Vector, fitted: Vector, leniency: float) -> bool:
     """Whether every feature is the spheres', to within their noise and a tolerance for a few wrong members."""
     # Between near dimensions each feature goes as a power of the triangles, so that much is no misfit.
-    powers, tolerance = np.array([0, 4 / 3, 5 / 3, 0.7]), np.array([0.25, 0.12, 0.3, 0.1])
+    powers, tolerance = np.array([0, 4 / 3, 5 / 3, 0.7, 0.7]), np.array([0.25, 0.12, 0.3, 0.1, 0.12])
     shapes, shape = fitted / fitted[:, :1] ** powers, observed / observed[0] ** powers
-    slack = np.hypot(3.5 * shapes.std(axis=0, ddof=1), tolerance * shapes.mean(axis=0))
+    slack = np.hypot(
+        np.array([3.5, 3.5, 3.5, 3.5, 2.4]) * shapes.std(axis=0, ddof=1), tolerance * shapes.mean(axis=0)
+    )
     return bool((np.abs(shape - shapes.mean(axis=0)) <= leniency * slack).all())
 
 
@@ -130,15 +133,20 @@ class _Spheres:
         return np.asarray(nearness >= np.partition(nearness, cut, axis=None)[cut])
 
     def simulate(self, d: int, count: int) -> Vector:
-        return np.array([self.features(self.draw(d)) for _ in range(count)]).reshape(count, 4)
+        return np.array([self.features(self.draw(d)) for _ in range(count)]).reshape(count, 5)
 
     def features(self, adjacency: NDArray[np.bool_]) -> Vector:
-        """Signed closed walks of lengths 3, 4 and 5, and the random walk's returns after three steps.
+        """Signed closed walks of lengths 3, 4 and 5, and two measures of clustering.
 
-        The first three have degrees projected out and leave out walks that double back. The last weighs
-        vertices of low degree most, and so tells a sphere from cliques strung together.
+        The walks have degrees projected out, and leave out those that double back. The random walk's returns
+        after three steps weigh vertices of low degree most, and the squared overlaps of joined vertices'
+        neighbourhoods weigh twins most. Both tell a sphere from cliques strung together.
         """
-        walk = adjacency / np.maximum(adjacency.sum(axis=1, dtype=np.float32), 1)
+        joined = adjacency.astype(np.float32)
+        degrees, common = joined.sum(axis=1), joined @ joined
+        walk = joined / np.maximum(degrees, 1)
+        overlaps = joined * common / np.maximum(degrees + degrees[:, None] - common - 1, 1)
+        clustering = np.sum(walk @ walk * walk.T), np.sum(overlaps * overlaps)
         centred = adjacency - self.mean
         along = centred @ self.direction
         along -= self.direction * (along @ self.direction) / 2
@@ -148,15 +156,17 @@ class _Spheres:
         cube = square @ centred
         two, three = square.diagonal().astype(float), cube.diagonal().astype(float)
         four, five = (np.einsum("ij,ij->i", square, power).sum(dtype=float) for power in (square, cube))
-        return np.array(
-            [three.sum(), four - 2 * two @ two, five - 5 * two @ three, np.sum(walk @ walk * walk.T)]
-        )
+        return np.array([three.sum(), four - 2 * two @ two, five - 5 * two @ three, *clustering])
 
     def beat_blocks(self, inside: Graph, d: int) -> bool:
         """Whether fitted blocks leave the group many signed triangles, about as many as they leave a sphere."""
-        graphs = [inside, *(Graph.from_matrix(self.draw(d)) for _ in range(2))]
+        graphs = [inside, *(Graph.from_matrix(self.draw(d)) for _ in range(2 if inside.n > 150 else 6))]
         left, *usual = (self.left_by(graph, as_blocks(fit_communities(graph, self.rng))) for graph in graphs)
-        return bool(left > max(self.noise, 0.3 * np.mean(usual)))
+        if d == 2 and inside.n <= 150:
+            # A few cliques in a chain have a small circle's moments, so its arcs must be seen. Where they are,
+            # only perfect blocks fit as well.
+            return circular_order(inside) is not None and bool(left > 0.08 * np.mean(usual))
+        return bool(left > max(self.noise, 0.5 * np.mean(usual)))
 
     @staticmethod
     def left_by(graph: Graph, blocks: NDArray[Any] | None) -> float:
