@@ -85,10 +85,10 @@ def main():
                 methods = ours(table, seed), peeling(table, False), peeling(table, True), leiden(table)
                 each = [[f1(group, truth) for group in groups] or [0] for groups in methods]
                 scores.append([max(groups) for groups in each])
-                places.append(np.argmax(each[0]) + 1)
+                places += [np.argmax(each[0]) + 1] * (max(each[0]) > 0.5)
             best, *peers = (f"{value:.2f}" for value in np.median(scores, axis=0))
             ring = f"{k} x {width}, " + ("half, camouflaged" if camouflage else "complete")
-            cells = [f"{best} ({min(scores)[0]:.2f})", f"{min(places)} to {max(places)}", *peers]
+            cells = [f"{best} ({min(scores)[0]:.2f})", ", ".join(map(str, sorted(places))), *peers]
             print(f"| {name.split('.')[0]} | {ring} | {' | '.join(cells)} |", flush=True)
 
 
