@@ -61,9 +61,7 @@ def limit_rows(rng):
     for _ in range(1500):
         noise, spiked = (SpikedGOE(300, strength).sample(rng=rng).data for strength in (0, beta))
         by_trace = trace_test(noise, beta).rejects + (not trace_test(spiked, beta).rejects)
-        errors.append(
-            [by_trace, (log_determinant(noise, beta) > ell) + (log_determinant(spiked, beta) <= ell)]
-        )
+        errors.append([by_trace, (log_determinant(noise, beta) > ell) + (log_determinant(spiked, beta) <= ell)])
     yield row("Trace test's risk, n=300, beta=0.8", np.array(errors)[:, 0], math.erfc(beta / 4))
     yield row("Log-determinant test's risk, the same", np.array(errors)[:, 1], math.erfc(math.sqrt(ell) / 4))
 

@@ -51,20 +51,13 @@ def settings():
     """Every null setting, cheapest first."""
     paper = {"test": "triangles", "null": "density"}
     found = [
-        _gnq(n, q, **paper)
-        for n, q in [(20, 0.2), (100, 0.5), (100, 0.85), (500, 0.03), (2000, 0.5), (2000, 0.007)]
+        _gnq(n, q, **paper) for n, q in [(20, 0.2), (100, 0.5), (100, 0.85), (500, 0.03), (2000, 0.5), (2000, 0.007)]
     ]
     found += [_gnq(n, q) for n, q in [(20, 0.1), (20, 0.5), (20, 0.9), (100, 0.05), (100, 0.5), (300, 0.005)]]
     found += [_gnq(60, 0.3, null="density")]
     three = partial(_in_order_of_blocks, BlockModel(90, 3, 0.4, 0.1))
-    found += [
-        Setting("3 blocks of 30, given", three, {"max_groups": 0, "blocks": [i // 30 for i in range(90)]})
-    ]
-    found += [
-        Setting("4-regular, 300 vertices, in crawl order", partial(_crawled, 300, 4), {"max_groups": 0})
-    ]
-    real = [
-        Setting(f"Shuffles of {name}", partial(_shuffle, name), {"max_groups": 0}) for name in SMALL + LARGE
-    ]
+    found += [Setting("3 blocks of 30, given", three, {"max_groups": 0, "blocks": [i // 30 for i in range(90)]})]
+    found += [Setting("4-regular, 300 vertices, in crawl order", partial(_crawled, 300, 4), {"max_groups": 0})]
+    real = [Setting(f"Shuffles of {name}", partial(_shuffle, name), {"max_groups": 0}) for name in SMALL + LARGE]
     large = [_gnq(n, q) for n, q in [(400, 0.9), (1000, 0.1), (1000, 0.5), (2000, 0.005), (2000, 0.9)]]
     return found + real * DATA.is_dir() + large

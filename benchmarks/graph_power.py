@@ -70,9 +70,7 @@ def recovery(models, draws):
         null = "density" if hasattr(model, "q") else "degrees"
         trials = 400 if null == "density" else draws
         samples = (model.sample(rng=seed).data for seed in range(trials))
-        alone = sum(
-            planted.detect(data, test="triangles", null=null, rng=0, jobs=1).detected for data in samples
-        )
+        alone = sum(planted.detect(data, test="triangles", null=null, rng=0, jobs=1).detected for data in samples)
         cells = [f"{found.sum():.0f} of {draws}", f"{np.median(scores):.2f}"]
         cells += [f"{column.sum():.0f}" if d else "" for column in (close, covers)]
         cells += [
@@ -100,9 +98,7 @@ def counts(draws):
     for n, q, k, d in [(600, 0.5, 100, 8), (800, 0.1, 150, 4)]:
         name = f"Three groups, n={n}, q={q}, d={d}, k={k}"
         graphs = (three(n, q, k, d, seed) for seed in range(draws))
-        show(
-            name, "three geometric groups", graphs, lambda r: [g.kind for g in r.groups] == ["geometric"] * 3
-        )
+        show(name, "three geometric groups", graphs, lambda r: [g.kind for g in r.groups] == ["geometric"] * 3)
     graphs = (PlantedGeometry(120, 50, 3).sample(rng=seed).data for seed in range(10 * draws))
     show("One group, n=120, q=0.5, d=3, k=50", "a second group", graphs, lambda r: len(r.groups) > 1)
     shapes = [

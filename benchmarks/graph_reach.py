@@ -24,13 +24,9 @@ def main(draws):
             k = smallest_geometric(n, q, d) if d else smallest_clique(n, q)
             if k:
                 sizes = (k, round(0.7 * k))
-                models = [
-                    PlantedGeometry(n, size, d, q) if d else PlantedClique(n, size, q) for size in sizes
-                ]
+                models = [PlantedGeometry(n, size, d, q) if d else PlantedClique(n, size, q) for size in sizes]
                 counts = " | ".join(f"{found(model, draws)} of {draws}" for model in models)
-                print(
-                    f"| {n} | {q} | {f'geometric, d={d}' if d else 'clique'} | {k} | {counts} |", flush=True
-                )
+                print(f"| {n} | {q} | {f'geometric, d={d}' if d else 'clique'} | {k} | {counts} |", flush=True)
 
 
 if __name__ == "__main__":

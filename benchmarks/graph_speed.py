@@ -102,14 +102,10 @@ def sparse_counts():
         matrix, other = gb.io.from_scipy_sparse(graph.to_scipy().sorted_indices()), to_networkit(graph)
         assert graphblas_count(matrix, True) == count_triangles(graph)
         peers = {
-            "python-graphblas": min(
-                best_time(lambda m=matrix, o=o: graphblas_count(m, o), 0.3) for o in (True, False)
-            ),
+            "python-graphblas": min(best_time(lambda m=matrix, o=o: graphblas_count(m, o), 0.3) for o in (True, False)),
             "NetworKit": min(
                 best_time(lambda g=other: networkit.sparsification.TriangleEdgeScore(g).run(), 0.3),
-                best_time(
-                    lambda g=other: networkit.centrality.LocalClusteringCoefficient(g, True).run(), 0.3
-                ),
+                best_time(lambda g=other: networkit.centrality.LocalClusteringCoefficient(g, True).run(), 0.3),
             ),
         }
         time.sleep(0.3)
@@ -143,9 +139,7 @@ def shuffles():
         def curveball(steps, other=other):
             start = time.perf_counter()
             trades = networkit.randomization.Curveball(other)
-            trades.run(
-                networkit.randomization.CurveballGlobalTradeGenerator(steps, other.numberOfNodes()).generate()
-            )
+            trades.run(networkit.randomization.CurveballGlobalTradeGenerator(steps, other.numberOfNodes()).generate())
             shuffled = trades.getGraph()
             return time.perf_counter() - start, list(shuffled.iterEdges())
 

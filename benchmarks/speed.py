@@ -87,18 +87,14 @@ def main(parts):
     # A BLAS held to an older processor's kernels would flatter us.
     variables = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
     for part in parts or PARTS:
-        output = subprocess.check_output(
-            [sys.executable, __file__, "--measure", part], env=variables, text=True
-        )
+        output = subprocess.check_output([sys.executable, __file__, "--measure", part], env=variables, text=True)
         rows = [as_row(*row) for row in json.loads(output.splitlines()[-1])]
         print(*rows, sep="\n", flush=True)
         page = re.sub(r"(?<=\*\*Hardware\.\*\* ).*", hardware(), PAGE.read_text())
         end = "\n\n## Budgets" if part.endswith("rows") else "\n\n## Method"
         for row in rows:
             work = re.escape(re.split(r" \(peak| \| ", row)[0])
-            page, replaced = re.subn(
-                rf"^{work}( \(peak.*?)? \| .*$", lambda _, row=row: row, page, flags=re.M
-            )
+            page, replaced = re.subn(rf"^{work}( \(peak.*?)? \| .*$", lambda _, row=row: row, page, flags=re.M)
             page = page if replaced else page.replace(end, f"\n{row}{end}")
         PAGE.write_text(page)
 

@@ -14,9 +14,7 @@ def random_adjacency(n, q, seed):
 
 
 def adjacencies(sizes=AWKWARD_SIZES, densities=(0, 0.01, 0.1, 0.5, 0.9, 1)):
-    return st.builds(
-        random_adjacency, st.sampled_from(sizes), st.sampled_from(densities), st.integers(0, 999)
-    )
+    return st.builds(random_adjacency, st.sampled_from(sizes), st.sampled_from(densities), st.integers(0, 999))
 
 
 def triangles(a):

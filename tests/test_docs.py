@@ -29,9 +29,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
     pyplot.close("all")
 
 
-@pytest.mark.parametrize(
-    "name", [name for name, page in PAGES.items() if "```python" in page.read_text("utf-8")]
-)
+@pytest.mark.parametrize("name", [name for name, page in PAGES.items() if "```python" in page.read_text("utf-8")])
 def test_a_pages_examples_run_in_order(name, monkeypatch):
     text = PAGES[name].read_text("utf-8")
     examples = list(EXAMPLE.finditer(text))

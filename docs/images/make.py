@@ -24,9 +24,7 @@ pictures = {
 drawing = io.BytesIO()
 with styled():
     figure = Figure((10.2, 3.6), layout="constrained")
-    for axes, (title, panel) in zip(
-        figure.subplots(1, 3, gridspec_kw={"wspace": 0.06}), pictures.items(), strict=True
-    ):
+    for axes, (title, panel) in zip(figure.subplots(1, 3, gridspec_kw={"wspace": 0.06}), pictures.items(), strict=True):
         panel.draw(axes)
         axes.set(xticks=[], yticks=[], xlabel="")
         axes.set_title(title, fontsize=11.5)

@@ -156,10 +156,7 @@ def _setting(name: str, value: Any) -> Any:
         return {str(label): str(block) for label, block in value.items()}
     if isinstance(value, set | frozenset):
         return sorted(value, key=str)
-    return [
-        _setting(name, item) if isinstance(item, set | frozenset) and name == "blocks" else item
-        for item in value
-    ]
+    return [_setting(name, item) if isinstance(item, set | frozenset) and name == "blocks" else item for item in value]
 
 
 def _follow_plan(data: Data, options: Options, run: Run) -> Result:

@@ -33,9 +33,7 @@ class _Lanes:
         return self.builder.gep(self.arrays[argument].data, [index])
 
     def _vector_at(self, argument: int, index: Any, element: Any) -> Any:
-        return self.builder.bitcast(
-            self.address(argument, index), ir.VectorType(element, self.width).as_pointer()
-        )
+        return self.builder.bitcast(self.address(argument, index), ir.VectorType(element, self.width).as_pointer())
 
     def load(self, argument: int, index: Any, element: Any) -> Any:
         return self.builder.load(self._vector_at(argument, index, element), align=4)
@@ -79,9 +77,7 @@ def _tile_overlap(_: Any, tile: Any, row: Any, words: Any, chosen: Any) -> Any:
         counts = cgutils.alloca_once_value(builder, lanes.full(_LONG, 0))
         with cgutils.for_range(builder, arguments[2]) as loop:
             builder.store(builder.add(builder.load(counts), lanes.overlap(loop.index, _LONG)), counts)
-        return lanes.call(
-            "llvm.vector.reduce.add.v64i64", _LONG, lanes.choose(arguments[3], builder.load(counts))
-        )
+        return lanes.call("llvm.vector.reduce.add.v64i64", _LONG, lanes.choose(arguments[3], builder.load(counts)))
 
     return types.int64(tile, row, types.int64, types.uint64), generate
 

@@ -36,9 +36,7 @@ def test_any_small_array_gets_a_pvalue_or_a_refusal(values):
 @given(st.integers(0, 1000), st.floats(-200, 200), st.floats(-1e3, 1e3))
 def test_units_do_not_matter(seed, power, shift):
     values = models.SpikedMatrix(20, 15, 2).sample(rng=seed).data
-    plain, moved = (
-        detect(x, test="eigenvalue").tests[0] for x in (values, (values - 2000 - shift) * 10**power)
-    )
+    plain, moved = (detect(x, test="eigenvalue").tests[0] for x in (values, (values - 2000 - shift) * 10**power))
     assert moved.statistic == pytest.approx(plain.statistic, rel=1e-4)
 
 

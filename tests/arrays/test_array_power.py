@@ -113,9 +113,7 @@ def test_a_wishart_block_is_found_with_its_dimension():
 
 def test_a_weak_factor_shows_beside_a_strong_one_in_correlations():
     rng = np.random.default_rng(0)
-    data = rng.standard_normal((80, 2)) * [4, 0.3] @ rng.standard_normal((2, 400)) + rng.standard_normal(
-        (80, 400)
-    )
+    data = rng.standard_normal((80, 2)) * [4, 0.3] @ rng.standard_normal((2, 400)) + rng.standard_normal((80, 400))
     assert len(detect(np.cov(data), samples=400, alpha=0.01).components) == 2
 
 
@@ -165,9 +163,7 @@ def test_khans_tumours(real_data):
         x, y = np.delete(points, held, axis=0), np.delete(classes, held)
         means = np.array([x[y == kind].mean(axis=0) for kind in range(4)])
         gaps = points[held] - means
-        right += (gaps * np.linalg.solve(np.cov((x - means[y]).T), gaps.T).T).sum(axis=1).argmin() == classes[
-            held
-        ]
+        right += (gaps * np.linalg.solve(np.cov((x - means[y]).T), gaps.T).T).sum(axis=1).argmin() == classes[held]
     assert right >= 0.9 * len(points)
     assert not detect(np.random.default_rng(0).permuted(genes, axis=0)).detected
 

@@ -12,9 +12,7 @@ def noise(rng):
 @pytest.mark.parametrize("draws", [19, 99])
 def test_pvalues_are_valid_at_every_level_with_many_scores_and_early_stopping(draws):
     rng = np.random.default_rng(0)
-    pvalues = np.array(
-        [calibrate(noise(rng), noise, Run(seed), "x", affordable=draws).pvalue for seed in range(1000)]
-    )
+    pvalues = np.array([calibrate(noise(rng), noise, Run(seed), "x", affordable=draws).pvalue for seed in range(1000)])
     for level in (0.05, 0.1, 0.3, 0.6):
         assert (pvalues <= level).sum() <= most_false_alarms(1000, level)
     assert (pvalues <= 0.05).sum() > 25

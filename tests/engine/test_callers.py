@@ -33,16 +33,10 @@ def test_after_a_fork_from_a_process_whose_pool_has_run():
 
 def test_inside_joblib_workers():
     data = planted.models.PlantedClique(60, 14, 0.2).sample(rng=0).data
-    results = joblib.Parallel(2)(
-        joblib.delayed(planted.detect)(data, rng=0, resamples=19, jobs=2) for _ in range(2)
-    )
+    results = joblib.Parallel(2)(joblib.delayed(planted.detect)(data, rng=0, resamples=19, jobs=2) for _ in range(2))
     assert {result.to_json() for result in results} == {answer()}
 
 
 def test_importing_loads_nothing_heavy():
-    check = (
-        "import planted, sys; print(sorted({'numpy', 'numba', 'polars', 'matplotlib'} & set(sys.modules)))"
-    )
-    assert (
-        subprocess.run([sys.executable, "-c", check], capture_output=True, text=True).stdout.strip() == "[]"
-    )
+    check = "import planted, sys; print(sorted({'numpy', 'numba', 'polars', 'matplotlib'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", check], capture_output=True, text=True).stdout.strip() == "[]"

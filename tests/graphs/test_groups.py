@@ -56,9 +56,7 @@ def test_a_sphere_through_the_whole_network_is_reported_as_that_with_positions()
     assert np.corrcoef((found @ found.T).ravel(), (truth @ truth.T).ravel())[0, 1] > 0.95
 
 
-@pytest.mark.parametrize(
-    "model", [models.PlantedClique(400, 30), models.PlantedDense(2000, 40, 0.5, 0.003)], ids=str
-)
+@pytest.mark.parametrize("model", [models.PlantedClique(400, 30), models.PlantedDense(2000, 40, 0.5, 0.003)], ids=str)
 def test_a_dense_group_is_called_dense(model):
     sample = model.sample(rng=0)
     group = detect(sample.data).groups[0]

@@ -88,9 +88,7 @@ def test_clear_communities_are_fitted_exactly(blocks, p, q):
     assert len(set(zip(fitted, sample.truth.blocks, strict=True))) == len(set(fitted)) == blocks
 
 
-@given(
-    slow.adjacencies([6, 9, 12], [0, 0.2, 0.5, 0.8, 1]), st.integers(3, 6), st.sampled_from([0.1, 0.5, 0.8])
-)
+@given(slow.adjacencies([6, 9, 12], [0, 0.2, 0.5, 0.8, 1]), st.integers(3, 6), st.sampled_from([0.1, 0.5, 0.8]))
 def test_the_exact_scans_equal_brute_force(a, k, q):
     graph, sets = Graph.from_matrix(a), list(combinations(range(len(a)), k))
     most = max(a[np.ix_(s, s)].sum() // 2 for s in sets)

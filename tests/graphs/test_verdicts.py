@@ -56,14 +56,8 @@ def test_unequal_degrees_fool_the_density_null_and_not_the_default():
 @pytest.mark.parametrize("null", ["degrees", "density"])
 def test_vertex_numbers_that_follow_the_edges_are_no_discovery(null):
     def crawled(seed):
-        graph = (
-            nx.random_regular_graph(3, 600, seed)
-            if null == "degrees"
-            else nx.gnm_random_graph(600, 700, seed)
-        )
-        order = [
-            vertex for part in nx.connected_components(graph) for vertex in nx.dfs_tree(graph, min(part))
-        ]
+        graph = nx.random_regular_graph(3, 600, seed) if null == "degrees" else nx.gnm_random_graph(600, 700, seed)
+        order = [vertex for part in nx.connected_components(graph) for vertex in nx.dfs_tree(graph, min(part))]
         return nx.to_scipy_sparse_array(graph, order)
 
     alarms = sum(planted.detect(crawled(seed), null=null, rng=seed, **QUICK).detected for seed in range(20))
@@ -149,9 +143,7 @@ def test_one_seed_gives_one_answer_whatever_the_workers():
 def test_nothing_found_comes_with_its_reach():
     result = planted.detect(nx.grid_2d_graph(3, 3), rng=0)
     assert "could hide" in result.reach.text
-    limits = planted.detect(
-        nx.random_regular_graph(500, 1000, seed=0), test="scan", alpha=0.001, rng=0
-    ).reach.limits
+    limits = planted.detect(nx.random_regular_graph(500, 1000, seed=0), test="scan", alpha=0.001, rng=0).reach.limits
     assert limits["geometric, d=2"] < limits["geometric, d=8"] < 80
 
 

@@ -50,9 +50,7 @@ def test_the_settings_repeat_the_run_after_a_trip_through_json(tmp_path):
 
 def test_one_seed_gives_one_answer_however_the_file_is_saved(tmp_path):
     (tmp_path / "a.txt").write_text("".join(f"{u} {v}\n" for u, v in KARATE.edges))
-    (tmp_path / "b.csv").write_text(
-        "to;from\n" + "".join(f'"{u}";"{v}"\n' for u, v in list(KARATE.edges)[::-1])
-    )
+    (tmp_path / "b.csv").write_text("to;from\n" + "".join(f'"{u}";"{v}"\n' for u, v in list(KARATE.edges)[::-1]))
     a, b = (detect(tmp_path / name, rng=1, **QUICK) for name in ("a.txt", "b.csv"))
     assert (a.tests, a.groups) == (b.tests, b.groups)
 
@@ -60,9 +58,7 @@ def test_one_seed_gives_one_answer_however_the_file_is_saved(tmp_path):
 def test_data_that_are_already_read_are_not_described_twice():
     graph = read([(1, 2), (2, 1), (2, 3), (3, 3)])
     assert read(graph).reading == graph.reading
-    assert detect(graph, test="triangles", **QUICK).notes[: len(graph.reading.notes)] == list(
-        graph.reading.notes
-    )
+    assert detect(graph, test="triangles", **QUICK).notes[: len(graph.reading.notes)] == list(graph.reading.notes)
     assert isinstance(read(graph, two_mode=True), planted.Table)
 
 

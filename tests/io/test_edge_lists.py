@@ -141,9 +141,7 @@ def test_refusals(load, content, options, message):
 
 
 def test_everything_dropped_is_counted(load):
-    graph = load(
-        "source,target,weight\na,b,2\nb,a,1\na,a,1\nb,c,-1\nc,d,0\nsource,target,weight\ne,,\nTotal,,3\n"
-    )
+    graph = load("source,target,weight\na,b,2\nb,a,1\na,a,1\nb,c,-1\nc,d,0\nsource,target,weight\ne,,\nTotal,,3\n")
     assert (graph.labels.tolist(), graph.m) == (list("abcde"), 2)
     assert (graph.reading.self_loops, graph.reading.repeats) == (1, 1)
     for phrase in (
@@ -201,14 +199,10 @@ def test_an_edge_a_star_and_a_matching_are_graphs(load, content):
 def test_two_modes_may_use_the_same_ids(load, contents):
     content = "1 1\n1 2\n2 1\n"
     expected = ({"1", "2"}, {"1", "2"}, {("1", "1"), ("1", "2"), ("2", "1")})
-    assert (
-        contents(load(content, two_mode=True)) == contents(load("% bip unweighted\n" + content)) == expected
-    )
+    assert contents(load(content, two_mode=True)) == contents(load("% bip unweighted\n" + content)) == expected
 
 
-IDS = st.integers(0, 12) | st.sampled_from(
-    [10**7, 2**31, 2**63 - 1, 2**63, 10**19, 2**64 + 1, "007", "07", "-1"]
-)
+IDS = st.integers(0, 12) | st.sampled_from([10**7, 2**31, 2**63 - 1, 2**63, 10**19, 2**64 + 1, "007", "07", "-1"])
 ROWS = st.lists(st.tuples(IDS.map(str), IDS.map(str)), min_size=1, max_size=12).map(
     lambda pairs: [("3", "5"), ("5", "8"), *pairs]
 )

@@ -33,10 +33,7 @@ SAMPLES = {
 }
 PIECES = [
     *(bytes([byte]) for byte in b'\0\t\n\r "#%*,-.01;<>[]{}|\xff\x1c\x0c'),
-    *(
-        text.encode()
-        for text in ("\u00a0", "\u2028", "\u00b2", "\u0663", "\ufeff", "nan", "inf", "1e999", "&#0;")
-    ),
+    *(text.encode() for text in ("\u00a0", "\u2028", "\u00b2", "\u0663", "\ufeff", "nan", "inf", "1e999", "&#0;")),
     b"9" * 25,
     b"9" * 5000,
 ]
@@ -59,9 +56,7 @@ OPTIONS = [{}] * 8 + [
 def damage(raw, rng):
     for _ in range(rng.choice([1, 1, 2, 4, 9])):
         start, other = rng.randrange(len(raw) + 1), rng.randrange(len(raw) + 1)
-        insert = rng.choice(
-            [b"", rng.choice(PIECES), rng.choice(PIECES), raw[other : other + rng.randrange(12)]]
-        )
+        insert = rng.choice([b"", rng.choice(PIECES), rng.choice(PIECES), raw[other : other + rng.randrange(12)]])
         raw = raw[:start] + insert + raw[start + rng.choice([0, 0, 1, 1, 2, 6, 99]) :]
     return raw
 

@@ -63,8 +63,7 @@ def test_an_undirected_graph_has_no_sides_unless_they_are_marked():
     "content",
     [
         "*vertices 4\n*arcslist\n1 2 3\n2 3\n",
-        "% note\n*Network n\n*Vertices 4\n*Matrix\n0 1 1 0\n1 0 1 0\n1 1 0 0\n0 0 0 0\n"
-        "*Partition p\n*Vertices 4\n1\n",
+        "% note\n*Network n\n*Vertices 4\n*Matrix\n0 1 1 0\n1 0 1 0\n1 1 0 0\n0 0 0 0\n*Partition p\n*Vertices 4\n1\n",
         "*Vertices 4\n*Arcs\n1 2 1 c Blue\n*Edges\n2 3\n3 1\n",
         "c note\np edge 4 6\ne 1 2\ne 2 3\ne 3 1\n",
         "p sp 4 3\na 1 2 5\na 2 3 5\na 3 1 5\n",
@@ -143,9 +142,7 @@ def test_objects_keep_their_own_labels():
 
 
 def test_frames_of_edges(contents):
-    frame = pd.DataFrame(
-        {"n": [5, 1, 5, 5], "Target": [2, 3, 1, None], "Source": [1, 2, 3, 4]}, index=list("wxyz")
-    )
+    frame = pd.DataFrame({"n": [5, 1, 5, 5], "Target": [2, 3, 1, None], "Source": [1, 2, 3, 4]}, index=list("wxyz"))
     graph = read(frame, weight="n", min_weight=2)
     assert (graph.names(range(4)), graph.m) == ([1, 2, 3, 4], 2)
     bought = {"buyer": ["a", "a", "b"], "product": [1, 2, 1]}

@@ -43,11 +43,7 @@ def labels(array):
         FRAME.assign(remark="checked").to_csv(),
         pd.concat([FRAME, FRAME.sum().to_frame("Total").T]).to_csv(),
         saved(FRAME.to_excel, startrow=2, startcol=1),
-        saved(
-            pl.DataFrame(
-                {"gene": FRAME.index.tolist(), **{c: FRAME[c].to_numpy() for c in FRAME}}
-            ).write_parquet
-        ),
+        saved(pl.DataFrame({"gene": FRAME.index.tolist(), **{c: FRAME[c].to_numpy() for c in FRAME}}).write_parquet),
     ],
     ids=range(9),
 )
@@ -80,9 +76,7 @@ def test_a_workbook_keeps_small_numbers_and_asks_which_sheet(load):
     buffer = io.BytesIO()
     with pd.ExcelWriter(buffer) as book:
         (FRAME * 1e-12).to_excel(book, sheet_name="tiny")
-        pd.DataFrame({"from": [7, "007"], "to": ["007", 2**40]}).to_excel(
-            book, sheet_name="links", index=False
-        )
+        pd.DataFrame({"from": [7, "007"], "to": ["007", 2**40]}).to_excel(book, sheet_name="links", index=False)
     with pytest.raises(InputError, match="'tiny', 'links'; choose one with sheet"):
         load(buffer.getvalue())
     np.testing.assert_allclose(load(buffer.getvalue(), sheet=1).values, VALUES * 1e-12, rtol=1e-14)

@@ -64,9 +64,7 @@ def test_a_bipartite_graph_stays_a_graph_with_its_numbering(again):
 @given(arrays(bool, st.tuples(SIDES, SIDES)), NAMES, NAMES, ENDINGS)
 def test_a_table_comes_back_whole(again, contents, cells, rows, columns, ending):
     cells[0, 1] = True
-    table = Table.from_pairs(
-        cells.shape, *cells.nonzero(), named(rows, len(cells)), named(columns, cells.shape[1])
-    )
+    table = Table.from_pairs(cells.shape, *cells.nonzero(), named(rows, len(cells)), named(columns, cells.shape[1]))
     assert contents(again(table, ending)) == contents(table)
 
 

@@ -41,14 +41,10 @@ def test_a_cluster_gives_the_local_table(client):
     assert study(cluster=client.scheduler.address).equals(study(jobs=1))
 
 
-@pytest.mark.parametrize(
-    "model", [models.PlantedDense(400, 30, 0.6, 0.1), models.SpikedTensor(12, 4)], ids=repr
-)
+@pytest.mark.parametrize("model", [models.PlantedDense(400, 30, 0.6, 0.1), models.SpikedTensor(12, 4)], ids=repr)
 def test_calibration_gives_the_local_result(client, model):
     data = model.sample(rng=0).data
-    there, here = (
-        planted.detect(data, resamples=19, rng=0, **where) for where in ({"cluster": client}, {"jobs": 1})
-    )
+    there, here = (planted.detect(data, resamples=19, rng=0, **where) for where in ({"cluster": client}, {"jobs": 1}))
     assert (there.tests, there.groups, there.components) == (here.tests, here.groups, here.components)
 
 

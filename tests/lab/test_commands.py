@@ -42,9 +42,7 @@ def cells(data):
 @pytest.mark.parametrize("name", models.MODELS)
 def test_every_model_is_sampled_to_a_file_that_reads_back_whole(name, tmp_path):
     given = {
-        key: value
-        for key, value in (SMALL | {"shape": (4, 5, 6)}).items()
-        if key in models.MODELS[name].__match_args__
+        key: value for key, value in (SMALL | {"shape": (4, 5, 6)}).items() if key in models.MODELS[name].__match_args__
     }
     sample = models.MODELS[name](**given).sample(rng=7)
     path = tmp_path / ("data.npy" if isinstance(sample.data, np.ndarray) else "data.csv")
@@ -133,8 +131,6 @@ def test_reproduce_writes_every_figure_and_table(tmp_path):
     assert len(run("reproduce --quick --jobs 1 -o", tmp_path).stdout.splitlines()) == 3 * len(FIGURES)
     assert all((tmp_path / f"{name}.pdf").read_bytes().startswith(b"%PDF") for name in FIGURES)
     thresholds = pl.read_csv(tmp_path / "tensor-thresholds.csv")
-    assert thresholds["beta_2nd"].to_list() == pytest.approx(
-        thresholds["printed_beta_2nd"].to_list(), abs=1e-5
-    )
+    assert thresholds["beta_2nd"].to_list() == pytest.approx(thresholds["printed_beta_2nd"].to_list(), abs=1e-5)
     power = dict(pl.read_csv(tmp_path / "phase-diagram.csv").group_by("phase").agg(pl.mean("power")).rows())
     assert power["easy"] > 0.5 > power["impossible"]

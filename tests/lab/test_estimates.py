@@ -14,9 +14,7 @@ K4 = list(combinations(range(4), 2))
 def few_formulas(monkeypatch):
     """Make the estimators simulate moments that are known, so that they can be checked."""
     exact = estimates.block_moment
-    monkeypatch.setattr(
-        estimates, "block_moment", lambda block, q, d: exact(block, q, d) if len(block) < 5 else None
-    )
+    monkeypatch.setattr(estimates, "block_moment", lambda block, q, d: exact(block, q, d) if len(block) < 5 else None)
 
 
 @pytest.mark.usefixtures("few_formulas")
@@ -51,14 +49,10 @@ def test_simulated_likelihood_ratio_matches_the_series(model, symmetric):
 def test_likelihood_ratio_of_a_tensor_has_the_second_moment_of_theory():
     rng, model = np.random.default_rng(0), models.SpikedTensor(3, 0.7)
     samples = (model.sample(rng=rng).data for _ in range(400))
-    ratios = np.exp(
-        [experiments.estimate_log_likelihood_ratio(x, 0.7, draws=1000, rng=rng).value for x in samples]
-    )
+    ratios = np.exp([experiments.estimate_log_likelihood_ratio(x, 0.7, draws=1000, rng=rng).value for x in samples])
     assert abs(ratios.mean() - theory.symmetric_second_moment(3, 0.7, 3)) < 4 * ratios.std() / math.sqrt(400)
 
 
 def test_an_unreliable_estimate_is_refused():
     with pytest.raises(InputError, match="must carry weight"):
-        experiments.estimate_log_likelihood_ratio(
-            models.SpikedTensor(12, 6).sample(rng=0).data, 6, draws=1000, rng=0
-        )
+        experiments.estimate_log_likelihood_ratio(models.SpikedTensor(12, 6).sample(rng=0).data, 6, draws=1000, rng=0)

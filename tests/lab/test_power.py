@@ -79,9 +79,7 @@ def test_own_detectors_may_give_verdicts_or_pvalues():
 
 
 def test_a_random_detector_gets_its_own_stream():
-    first, second = (
-        planted.power(noise, lambda x, rng: rng.random(), null=noise, draws=40, rng=1) for _ in "ab"
-    )
+    first, second = (planted.power(noise, lambda x, rng: rng.random(), null=noise, draws=40, rng=1) for _ in "ab")
     assert first.statistics.tolist() == second.statistics.tolist()
     assert len({*first.statistics, *first.null_statistics}) == 80
 
@@ -120,9 +118,7 @@ def test_each_statistic_finds_a_strong_plant(name):
 
 
 def test_the_likelihood_ratio_has_the_optimal_risk():
-    result = planted.power(
-        models.SpikedGOE(60, 0.7), "spectral-likelihood", threshold=0, draws=400, rng=0, jobs=1
-    )
+    result = planted.power(models.SpikedGOE(60, 0.7), "spectral-likelihood", threshold=0, draws=400, rng=0, jobs=1)
     assert result.risk.low < theory.optimal_limit_risk(0.7) < result.risk.high < 1
 
 

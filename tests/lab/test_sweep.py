@@ -44,9 +44,7 @@ def test_rows_equal_single_runs_on_any_number_of_cores():
 
 def test_null_draws_and_samples_are_shared(monkeypatch):
     drawn, sample = [], models.Model.sample
-    monkeypatch.setattr(
-        models.Model, "sample", lambda self, rng: drawn.append(self.name) or sample(self, rng=rng)
-    )
+    monkeypatch.setattr(models.Model, "sample", lambda self, rng: drawn.append(self.name) or sample(self, rng=rng))
     small()
     assert (drawn.count("gnq"), drawn.count("planted-geometry")) == (40, 4 * 40)
 
@@ -55,9 +53,7 @@ def test_a_list_of_unlike_models_and_a_function_that_makes_them():
     mixed = planted.sweep([models.SpikedGOE(30, 2), models.AsymmetricTensor((4, 5, 6), 3)], draws=20, rng=0)
     assert mixed["detector"].to_list() == ["top-eigenvalue", "top-vectors"]
     assert mixed["shape"].to_list() == [None, [4, 5, 6]]
-    made = planted.sweep(
-        lambda alpha: models.Geometric(30, round(30**alpha)), {"alpha": [1, 2]}, draws=20, rng=0
-    )
+    made = planted.sweep(lambda alpha: models.Geometric(30, round(30**alpha)), {"alpha": [1, 2]}, draws=20, rng=0)
     assert made.select("model_alpha", "d").rows() == [(1, 30), (2, 900)]
 
 

@@ -29,9 +29,7 @@ def _verdict(detected, name, null):
     rng = np.random.default_rng(0)
     statistic, pvalue = (40.0, 0.005) if detected else (0.3, 0.4)
     draws = rng.normal(size=199).tolist()
-    test = Test(
-        name, statistic, statistic, pvalue, "Monte Carlo, 199 null draws", null, null_distribution=draws
-    )
+    test = Test(name, statistic, statistic, pvalue, "Monte Carlo, 199 null draws", null, null_distribution=draws)
     return {"detected": detected, "pvalue": pvalue, "alpha": 0.05, "null": null, "seed": 7, "tests": [test]}
 
 
@@ -89,9 +87,7 @@ def nothing():
 @pytest.fixture
 def table():
     rows, columns = _labels(20), np.array([f"v{i}" for i in range(15)], dtype=object)
-    data = Table.from_pairs(
-        (20, 15), *np.nonzero(np.random.default_rng(0).random((20, 15)) < 0.3), rows, columns
-    )
+    data = Table.from_pairs((20, 15), *np.nonzero(np.random.default_rng(0).random((20, 15)) < 0.3), rows, columns)
     items = {"columns": ["v14", "v2"], "column_indices": [14, 2], "column_evidence": [5.0, 4.0]}
     return Result(
         **_verdict(True, "ring", "degrees"),

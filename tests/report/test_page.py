@@ -82,8 +82,7 @@ def test_the_run_can_be_repeated_without_naming_the_makers_folders(network):
     settings = {"two_mode": False, "kind": "graph", "columns": ["a", 2], "blocks": "/home/ann/b.txt"}
     result = replace(network, input={**network.input, "source": "/home/ann/my edges.csv"}, settings=settings)
     assert repeat.command(result) == (
-        "planted detect 'my edges.csv' --one-mode --as graph --columns a,2 --blocks b.txt "
-        "--alpha 0.05 --seed 7"
+        "planted detect 'my edges.csv' --one-mode --as graph --columns a,2 --blocks b.txt --alpha 0.05 --seed 7"
     )
     assert "/home/ann" not in result.to_html()
     assert repeat.command(network) is None

@@ -55,8 +55,7 @@ CALLS = {
     "triangle_statistic_planted_moments": theory.triangle_planted_moments,
     "triangle_statistic_of_graph": of_graph,
     "low_degree_norm_squared": lambda **model: [
-        theory.low_degree_norm_squared(**model, degree=degree)
-        for degree in range(3, 7 if model["q"] == 0.5 else 6)
+        theory.low_degree_norm_squared(**model, degree=degree) for degree in range(3, 7 if model["q"] == 0.5 else 6)
     ],
     "exact_small_model": small_model,
     "graph_second_moment": second_moment,

@@ -53,13 +53,9 @@ def test_complete_graph_on_the_circle():
 @pytest.mark.parametrize("q", [1e-6, 0.01, 0.499, 0.9])
 @pytest.mark.parametrize("d", [3, 4, 30, 10**4, 10**12])
 def test_quadrature_matches_the_other_routes(q, d):
-    assert harmonics.theta_moment(q, d, (1, 2)) == pytest.approx(
-        theory.cycle_moment(q, d, 3), rel=1e-8, abs=0
-    )
+    assert harmonics.theta_moment(q, d, (1, 2)) == pytest.approx(theory.cycle_moment(q, d, 3), rel=1e-8, abs=0)
     if q > 1e-6 or d > 4:
-        assert harmonics.theta_moment(q, d, (2, 3)) == pytest.approx(
-            theory.cycle_moment(q, d, 5), rel=1e-7, abs=0
-        )
+        assert harmonics.theta_moment(q, d, (2, 3)) == pytest.approx(theory.cycle_moment(q, d, 5), rel=1e-7, abs=0)
 
 
 def test_two_connected_graphs_are_all_there():
@@ -69,9 +65,7 @@ def test_two_connected_graphs_are_all_there():
     assert sum(count for edges, count in found if small_graphs.order(edges) == 5) == 238 - 1  # All but K5.
 
 
-@pytest.mark.parametrize(
-    ("n", "k", "d", "q", "degree"), [(9, 5, 2, 0.35, 9), (8, 6, 1, 0.5, 9), (7, 6, 2, 0.7, 7)]
-)
+@pytest.mark.parametrize(("n", "k", "d", "q", "degree"), [(9, 5, 2, 0.35, 9), (8, 6, 1, 0.5, 9), (7, 6, 2, 0.7, 7)])
 def test_low_degree_norm_is_the_sum_over_subgraphs(n, k, d, q, degree):
     total = 0
     for code, labellings in zip(*small_graphs.classes(k)[:2], strict=True):
@@ -95,9 +89,7 @@ def test_likelihood_ratio_gives_the_planted_law(k, d, q):
     null, ratio, t = np.transpose(rows)
     mean = null * ratio @ t
     assert null @ ratio == pytest.approx(1)
-    assert (mean, null * ratio @ (t - mean) ** 2) == pytest.approx(
-        theory.triangle_planted_moments(n, k, d, q)
-    )
+    assert (mean, null * ratio @ (t - mean) ** 2) == pytest.approx(theory.triangle_planted_moments(n, k, d, q))
     assert null @ ratio**2 == pytest.approx(theory.second_moment(n, k, d, q))
     assert null @ np.minimum(ratio, 1) == pytest.approx(theory.optimal_risk(n, k, d, q))
 
@@ -108,9 +100,7 @@ def test_bounds_are_in_order(k, q):
     assert theory.low_degree_norm_squared(6, k, 2, q) <= moment * (1 + 1e-12)
     assert theory.risk_lower_bound(moment) <= theory.optimal_risk(6, k, 2, q)
     assert theory.optimal_risk(6, k, 2, q) <= theory.triangle_risk_bound(6, k, 2, q)
-    assert theory.low_degree_norm_squared(50, k, 9, q) <= theory.second_moment_bound(50, k, 9, q) * (
-        1 + 1e-12
-    )
+    assert theory.low_degree_norm_squared(50, k, 9, q) <= theory.second_moment_bound(50, k, 9, q) * (1 + 1e-12)
 
 
 def test_second_moment_of_two_cliques():
@@ -185,9 +175,7 @@ def test_refusals_name_the_rule(call, rule):
 
 
 def test_names_load_on_first_use():
-    code = (
-        "import sys, planted.theory.sphere; assert not {'scipy.stats', 'scipy.optimize'} & set(sys.modules)"
-    )
+    code = "import sys, planted.theory.sphere; assert not {'scipy.stats', 'scipy.optimize'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
     assert all(getattr(theory, name).__doc__ for name in theory.__all__)
     assert theory.NoFormula is moments.NoFormula

@@ -24,9 +24,7 @@ def test_rates_turn_positive_at_the_thresholds(order):
 
 def test_second_moments_reach_their_limits():
     assert theory.symmetric_second_moment(80, 0.9) == pytest.approx(special.hyp1f1(0.5, 40, 40 * 0.81))
-    assert theory.symmetric_second_moment(10**5, 0.7) == pytest.approx(
-        theory.second_moment_limit(0.7), rel=1e-4
-    )
+    assert theory.symmetric_second_moment(10**5, 0.7) == pytest.approx(theory.second_moment_limit(0.7), rel=1e-4)
     limit = theory.second_moment_limit(0.7, symmetric=False)
     assert theory.asymmetric_second_moment((10**5, 10**4), 0.7) == pytest.approx(limit, rel=1e-4)
     assert theory.total_variation_bound(theory.symmetric_second_moment(10**5, 1.3, 3)) < 0.01
@@ -49,9 +47,7 @@ def test_likelihood_ratio_of_a_large_matrix_is_the_log_determinant():
     n, beta = 600, 0.6
     x = SpikedGOE(n, beta).sample(rng=0).data
     y = n * beta**2 / 2 - np.linalg.slogdet((1 + beta**2) * np.eye(n) - beta * x)[1]
-    assert theory.matrix_log_likelihood_ratio(x, beta) == pytest.approx(
-        (y + math.log(1 - beta**2)) / 2, abs=0.1
-    )
+    assert theory.matrix_log_likelihood_ratio(x, beta) == pytest.approx((y + math.log(1 - beta**2)) / 2, abs=0.1)
     assert theory.matrix_log_likelihood_ratio(x, 0) == pytest.approx(0)
 
 
@@ -60,9 +56,7 @@ def test_likelihood_ratio_of_a_large_matrix_is_the_log_determinant():
 def test_likelihood_ratio_of_one_eigenvalue_is_kummers_function(n, spike):
     a = min(n, 200) * spike / 2
     exact = math.log(special.hyp1f1(0.5, n / 2, a)) - n / 4
-    assert theory.spectrum_log_likelihood_ratio(np.eye(1, n)[0] * 2 * a / n, 1) == pytest.approx(
-        exact, abs=1e-9
-    )
+    assert theory.spectrum_log_likelihood_ratio(np.eye(1, n)[0] * 2 * a / n, 1) == pytest.approx(exact, abs=1e-9)
 
 
 def test_rectangular_limits():

@@ -68,9 +68,7 @@ def test_a_ring_is_found_with_its_columns_and_alone(model):
     assert sum(len(result.groups) > 1 for result in results) <= most_false_alarms(3)
 
 
-@pytest.mark.parametrize(
-    "model", [TableGeometry(150, 120, 50, 45, 2), TableGeometry(200, 200, 90, 80, 5, 0.25)]
-)
+@pytest.mark.parametrize("model", [TableGeometry(150, 120, 50, 45, 2), TableGeometry(200, 200, 90, 80, 5, 0.25)])
 def test_a_geometry_is_found_with_its_dimension(model):
     sample = model.sample(rng=0)
     group = detect(sample.data).groups[0]
@@ -141,9 +139,7 @@ def test_any_small_table_gets_a_verdict(matrix, null, test):
     assert "two-mode" in str(result)
 
 
-@pytest.mark.parametrize(
-    "options", [{"size": 5}, {"test": "triangles"}, {"null": "blocks"}, {"density": 0.1}]
-)
+@pytest.mark.parametrize("options", [{"size": 5}, {"test": "triangles"}, {"null": "blocks"}, {"density": 0.1}])
 def test_options_for_networks_are_refused(options):
     with pytest.raises(planted.InputError, match="two-mode table"):
         detect(busy_and_popular(0), **options)

@@ -29,9 +29,7 @@ def log_determinant_test(matrix: Reals, beta: float, run: Run) -> Test:
     observed = log_determinant(matrix, beta)
     calibration = calibrate(observed, partial(_null_draw, n, beta), run, "log-determinant", affordable=999)
     threshold = -math.log1p(-(beta**2))
-    return replace(
-        calibration.test("log-determinant", 0, _NULL), threshold=threshold, rejects=observed > threshold
-    )
+    return replace(calibration.test("log-determinant", 0, _NULL), threshold=threshold, rejects=observed > threshold)
 
 
 def log_determinant(matrix: Reals, beta: float) -> float:

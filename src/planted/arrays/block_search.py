@@ -64,20 +64,13 @@ class BlockSearch:
         """The most significant block that can be found."""
         if self.named is not None:
             sums = self.values[self.named].sum(axis=0)
-            columns = {
-                s: self.named if self.symmetric else self._prefix(s * sums, len(self.named), 1)
-                for s in (1, -1)
-            }
-            return min(
-                (self._judged(self.named, columns[s], s) for s in columns), key=lambda b: (b.log_pvalue, -b.z)
-            )
+            columns = {s: self.named if self.symmetric else self._prefix(s * sums, len(self.named), 1) for s in (1, -1)}
+            return min((self._judged(self.named, columns[s], s) for s in columns), key=lambda b: (b.log_pvalue, -b.z))
         matrix, guesses = self._with_row_means(), self._grid()
         block = self._polished(pass_messages(matrix, guesses, self.symmetric, 30), guesses)
         if matrix is not self.values:
             # A large block needs no help from the means, which mislead if it has most of the rows.
-            large = self._polished(
-                pass_messages(self.values, guesses, self.symmetric, 16, nudged=True), guesses
-            )
+            large = self._polished(pass_messages(self.values, guesses, self.symmetric, 16, nudged=True), guesses)
             block = min(block, large, key=lambda found: found.log_pvalue)
         if block.pvalue <= alpha or len(matrix) < 100 or max(matrix.shape) > 20_000:
             return block

@@ -54,9 +54,7 @@ def _is_flat(fit: Fit, final: Fit, block: Block) -> bool:
         affinity = matrix[:, across].sum(axis=1) / math.sqrt(len(across))
         basis = (fit.bases[mode] * final.weights[mode][:, None])[outside]
         uneven = affinity[outside] - basis @ np.linalg.lstsq(basis, affinity[outside])[0]
-        noise = final.noise**2 * (
-            len(outside) * (1 - len(across) / matrix.shape[1]) + 3 * math.sqrt(len(outside))
-        )
+        noise = final.noise**2 * (len(outside) * (1 - len(across) / matrix.shape[1]) + 3 * math.sqrt(len(outside)))
         if uneven @ uneven - noise > 0.06 * (affinity @ affinity):
             return False
     return True
@@ -68,9 +66,7 @@ def _group(array: Array, search: BlockSearch, block: Block, pvalue: float) -> Gr
         block = _odd_quarter(array, cells, block)
     inside = block.sign * search.values[np.ix_(block.rows, block.columns)].astype(np.float64)
     rows, evidence = ranked(cells.kept[0][block.rows], inside.sum(axis=1) / math.sqrt(inside.shape[1]))
-    columns, column_evidence = ranked(
-        cells.kept[1][block.columns], inside.sum(axis=0) / math.sqrt(len(inside))
-    )
+    columns, column_evidence = ranked(cells.kept[1][block.columns], inside.sum(axis=0) / math.sqrt(len(inside)))
     means = _quarter_means(array, cells, block)
     expected = 0.0 if cells.known else means[0, 1] + means[1, 0] - means[1, 1]
     found_by = "message passing" if search.named is None else "name"
@@ -88,9 +84,7 @@ def _group(array: Array, search: BlockSearch, block: Block, pvalue: float) -> Gr
     )
     if cells.symmetric:
         return group
-    return replace(
-        group, columns=array.names(1, columns), column_evidence=column_evidence, column_indices=columns
-    )
+    return replace(group, columns=array.names(1, columns), column_evidence=column_evidence, column_indices=columns)
 
 
 def ranked(indices: Indices, evidence: Reals) -> tuple[list[int], list[float]]:
@@ -105,9 +99,7 @@ def _quarter_means(array: Array, cells: Cells, block: Block) -> Reals:
     if cells.symmetric:
         raw = np.fmax(raw, raw.T)
     present = np.ones(raw.shape, bool) if cells.missing is None else ~cells.missing
-    inside = [
-        np.isin(np.arange(n), part) for n, part in zip(raw.shape, (block.rows, block.columns), strict=True)
-    ]
+    inside = [np.isin(np.arange(n), part) for n, part in zip(raw.shape, (block.rows, block.columns), strict=True)]
     rows, columns = (np.array([flags, ~flags], dtype=np.float64) for flags in inside)
     counts = np.maximum(rows @ present @ columns.T, 1)
     return np.asarray(rows @ (np.where(present, raw, 0) / raw.size) @ columns.T * (raw.size / counts))
@@ -121,9 +113,7 @@ def _odd_quarter(array: Array, cells: Cells, block: Block) -> Block:
         if np.ptp(others) < abs(means[rows, columns] - others.mean()) / 8:
             parts = [
                 np.setdiff1d(np.arange(length), part) if flipped else part
-                for length, part, flipped in zip(
-                    shape, (block.rows, block.columns), (rows, columns), strict=True
-                )
+                for length, part, flipped in zip(shape, (block.rows, block.columns), (rows, columns), strict=True)
             ]
             return replace(block, rows=parts[0], columns=parts[1], sign=block.sign * (-1) ** (rows + columns))
     return block

@@ -141,9 +141,7 @@ def informative(values: Reals) -> Cells:
     missing = np.isnan(values)
     values[missing] = 0
     sparse = marks is not None and bool(marks.mean() < 1 / 4)
-    return Cells(
-        values, missing if missing.any() else None, kept, full_shape, twin, False, sparse, tuple(notes)
-    )
+    return Cells(values, missing if missing.any() else None, kept, full_shape, twin, False, sparse, tuple(notes))
 
 
 def _unused_diagonal(values: Reals, pairs: list[tuple[int, int]]) -> Mask:
@@ -163,10 +161,7 @@ def _core(values: Reals, twin: tuple[int, ...], marks: Mask | None) -> list[Indi
     while values.size:
         varied = [_varies(unfold(values, first)) for first in twin]
         if marks is not None:
-            varied = [
-                flags & (unfold(marks, m).sum(axis=1) >= fewest)
-                for m, flags in zip(twin, varied, strict=True)
-            ]
+            varied = [flags & (unfold(marks, m).sum(axis=1) >= fewest) for m, flags in zip(twin, varied, strict=True)]
         if all(flags.all() for flags in varied):
             break
         values, marks = values[np.ix_(*varied)], None if marks is None else marks[np.ix_(*varied)]
@@ -209,8 +204,7 @@ def twins(values: Reals) -> tuple[int, ...]:
             half, mirror = values / 2, values.swapaxes(a, b) / 2
             # A cell may differ from its mirror image by rounding, judged against its own fibres' ranges.
             ranges = [
-                np.fmax.reduce(half, axis, keepdims=True) - np.fmin.reduce(half, axis, keepdims=True)
-                for axis in (a, b)
+                np.fmax.reduce(half, axis, keepdims=True) - np.fmin.reduce(half, axis, keepdims=True) for axis in (a, b)
             ]
             slack = np.minimum(1e-6 * np.minimum(*ranges), 1e-3 * np.abs(half) + 1e-13 * np.maximum(*ranges))
             if not (np.abs(half - mirror) > slack).any():

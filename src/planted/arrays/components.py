@@ -23,9 +23,7 @@ def room_for_terms(sides: list[int]) -> int:
     return 8 if len(sides) > 2 else min(max(min(sides) // 4, 3), 50)
 
 
-def peel(
-    start: Fit, first: Look, look: Callable[[Fit, Look], Look], most: int
-) -> tuple[Fit, list[float], bool]:
+def peel(start: Fit, first: Look, look: Callable[[Fit, Look], Look], most: int) -> tuple[Fit, list[float], bool]:
     """Fit significant terms until what is left looks like noise.
 
     Returns the fit, each term's p-value, and whether noise was reached. Measuring the noise anew after each

@@ -52,9 +52,7 @@ def looks_like_covariance(values: Reals) -> bool:
     if len(bulk) < 10 or np.count_nonzero(links == np.nanmin(links)) > len(links) / 10:
         return False
     bulk -= bulk.mean()
-    return bool(
-        (bulk**3).mean() > (0.02 + 12 / len(matrix)) * bulk.std() ** 3 > 1e-12 * np.nanstd(links) ** 3
-    )
+    return bool((bulk**3).mean() > (0.02 + 12 / len(matrix)) * bulk.std() ** 3 > 1e-12 * np.nanstd(links) ** 3)
 
 
 def _positive(matrix: Reals, slack: float) -> bool:
@@ -123,17 +121,13 @@ def find_factors(values: Reals, samples: int, alpha: float, most: int) -> Factor
             share = float(top * (loading @ loading) / n)
             components.append(Component(strength * unit, pvalue, share, [overlaps[0]] * 2, pair))
     weakest = spike_behind(threshold + 1.3, [n, freedom])[0] * unit
-    return Factors(
-        test, components, Spectrum(eigenvalues.tolist(), threshold**2 / freedom), reached_noise, weakest
-    )
+    return Factors(test, components, Spectrum(eigenvalues.tolist(), threshold**2 / freedom), reached_noise, weakest)
 
 
 _HOW = "Tracy-Widom limit for a Wishart matrix, conservative for correlations"
 
 
-def _peel(
-    matrix: Reals, freedom: int, first: list[float], alpha: float, most: int
-) -> tuple[Reals, list[float], bool]:
+def _peel(matrix: Reals, freedom: int, first: list[float], alpha: float, most: int) -> tuple[Reals, list[float], bool]:
     """Each variable's own variance, the factors' p-values, and whether noise was reached.
 
     This is `components.peel` for a factor model: with no residual to look at. It has less room, because its

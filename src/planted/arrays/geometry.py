@@ -37,9 +37,7 @@ def search_geometry(
         )
         best = calibration.best()
         test = calibration.test("geometry", best, null_name(fit.cells), len(sets[best]))
-        tests.append(
-            replace(test, calibration=test.calibration + ("" if fit.cells.known else ", by shuffling cells"))
-        )
+        tests.append(replace(test, calibration=test.calibration + ("" if fit.cells.known else ", by shuffling cells")))
         if test.pvalue > run.alpha or not most:
             break
         members = rows[sets[best] if size or named is not None else _settled(matrix, sets[best])]
@@ -178,6 +176,4 @@ def _group(array: Array, fit: Fit, values: Reals, members: Indices, pvalue: floa
         order = np.argsort(-_evidence(values, members)[members], kind="stable")
         points = np.linalg.eigh(block)[1][order, : -middle - 1 : -1]
         positions = (points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-30)).tolist()
-    return replace(
-        group, kind="geometric", dimension=middle, dimension_interval=[low, high], positions=positions
-    )
+    return replace(group, kind="geometric", dimension=middle, dimension_interval=[low, high], positions=positions)

@@ -73,15 +73,11 @@ def _product(
     return vectors
 
 
-def _interaction(
-    fit: Fit, values: Reals, product: Reals, margins: list[Reals]
-) -> Literal["product", "more", "less"]:
+def _interaction(fit: Fit, values: Reals, product: Reals, margins: list[Reals]) -> Literal["product", "more", "less"]:
     """How the data's interaction along the margins compares with their product. A negligible one is less."""
     # A tall block is nearly a product too, but that product leaves far too little where low margins meet.
     low = np.ix_(*(margin <= margin.mean() for margin in margins))
-    if values[low].sum() - 1.5 * product[low].sum() > 3 * np.linalg.norm(
-        (values[low] - product[low]).ravel()
-    ):
+    if values[low].sum() - 1.5 * product[low].sum() > 3 * np.linalg.norm((values[low] - product[low]).ravel()):
         return "more"
     term = product
     for _ in range(1 if fit.cells.missing is None else 3):

@@ -59,9 +59,7 @@ def detect_in_array(array: Array, options: Options, run: Run) -> Result:
     components = found.components[: options.max_groups]
     notes = list(found.notes)
     if len(components) == _most(options) and options.max_groups is None:
-        notes.append(
-            f"The list stops at {len(components)} components; max_groups (--max-groups) raises that."
-        )
+        notes.append(f"The list stops at {len(components)} components; max_groups (--max-groups) raises that.")
     labels = [
         None if given is None else array.names(mode, np.arange(values.shape[mode]))
         for mode, given in enumerate(array.labels)
@@ -117,9 +115,7 @@ def _in_cells(array: Array, options: Options, run: Run) -> _Findings:
     if options.test in ("geometry", "trace", "log-determinant") and not cells.symmetric:
         raise InputError(f"the {options.test} test needs a symmetric matrix")
     if options.test == "geometry" and cells.sparse:
-        raise InputError(
-            "most of this matrix is background, so search it as a network: use kind (--as) graph"
-        )
+        raise InputError("most of this matrix is background, so search it as a network: use kind (--as) graph")
     if options.test in ("trace", "log-determinant"):
         return _below_threshold(array, options, run)
     if min(cells.values.shape) < 2:
@@ -170,9 +166,7 @@ def _below_threshold(array: Array, options: Options, run: Run) -> _Findings:
 def _in_tensor(fit: Fit, options: Options, run: Run) -> _Findings:
     name = "operator-norm" if options.test == "auto" else options.test
     first = look_at_tensor(fit, run, name)
-    final, pvalues, floor = peel(
-        fit, first, lambda rest, last: look_at_tensor(rest, run, name, last), _most(options)
-    )
+    final, pvalues, floor = peel(fit, first, lambda rest, last: look_at_tensor(rest, run, name, last), _most(options))
     reach = reach_of(spike_reach(fit, first.threshold, name == "unfolding"))
     return _Findings([first.test], reach, describe(final, pvalues), notes=[NO_FLOOR] * (not floor))
 
@@ -187,17 +181,13 @@ def _in_matrix(array: Array, fit: Fit, options: Options, run: Run) -> _Findings:
     found = _Findings([], reach_of())
     if share < 1:
         upper_only = cells.known and cells.symmetric and options.test == "eigenvalue"
-        look = partial(
-            look_at_matrix, alpha=run.alpha, share=1 - share, most=_most(options), upper_only=upper_only
-        )
+        look = partial(look_at_matrix, alpha=run.alpha, share=1 - share, most=_most(options), upper_only=upper_only)
         first = look(fit)
         final, pvalues, floor = peel(fit, first, lambda rest, _: look(rest), _most(options))
         assert first.spectrum is not None
         spectrum = Spectrum((first.spectrum * cells.unit).tolist(), first.threshold * cells.unit)
         reach = reach_of(spike_reach(fit, first.threshold))
-        found = _Findings(
-            [first.test], reach, describe(final, pvalues), [], spectrum, [NO_FLOOR] * (not floor)
-        )
+        found = _Findings([first.test], reach, describe(final, pvalues), [], spectrum, [NO_FLOOR] * (not floor))
     if not share:
         return found
     block = search.best(run.alpha * share)
@@ -224,7 +214,5 @@ def _named(cells: Cells, options: Options, least: int) -> Indices | None:
         return None
     rows = np.flatnonzero(np.isin(cells.kept[0], options.group))
     if not least <= len(rows) < len(cells.values):
-        raise InputError(
-            f"group must name at least {least} rows that vary, and not all of them; got {len(rows)}"
-        )
+        raise InputError(f"group must name at least {least} rows that vary, and not all of them; got {len(rows)}")
     return rows

@@ -14,9 +14,7 @@ def unfolding(tensor: Reals, count: int = 1) -> tuple[Reals, Reals]:
     return np.sqrt(np.maximum(values[::-1], 0)), vectors[:, ::-1]
 
 
-def rank_one(
-    tensor: Reals, *, symmetric: bool = False, starts: int = 8, steps: int = 12
-) -> tuple[float, list[Reals]]:
+def rank_one(tensor: Reals, *, symmetric: bool = False, starts: int = 8, steps: int = 12) -> tuple[float, list[Reals]]:
     """A lower bound on the operator norm, and the unit vectors, one a mode, that attain it.
 
     The unfolding's leading vectors start alternating power iterations, which run side by side, so that a
@@ -33,8 +31,7 @@ def rank_one(
     lead = unfolding(tensor, starts)[1]
     rng = np.random.default_rng(0)
     others = [
-        lead if symmetric else rng.standard_normal((length, lead.shape[1])).astype(tensor.dtype)
-        for length in rest
+        lead if symmetric else rng.standard_normal((length, lead.shape[1])).astype(tensor.dtype) for length in rest
     ]
     previous = 0.0
     for step in range(steps):

@@ -52,9 +52,7 @@ class _Commands(click.Group):
                 raise _Refusal(f"this machine has too little memory for the job. {error}") from error
 
 
-@click.group(
-    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
-)
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, prog_name="planted")
 def main() -> None:
     """Find hidden structure in networks, matrices and tensors.

@@ -34,9 +34,7 @@ def announce_compiling() -> None:
     """Explain the wait if a kernel has to be compiled. This loads Numba; `progress_bar` calls it too."""
     from planted.runtime import on_first_compile
 
-    on_first_compile(
-        lambda: note("Compiling for this machine. Later runs reuse the result and start faster.")
-    )
+    on_first_compile(lambda: note("Compiling for this machine. Later runs reuse the result and start faster."))
 
 
 @contextmanager

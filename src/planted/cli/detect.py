@@ -40,9 +40,7 @@ class _Sectioned(click.Command):
 
 @click.command("detect", cls=_Sectioned)
 @click.argument("file")
-@click.option(
-    "--null", metavar="NAME", help="What a network is compared with: auto, density, degrees or blocks."
-)
+@click.option("--null", metavar="NAME", help="What a network is compared with: auto, density, degrees or blocks.")
 @click.option("--blocks", metavar="FILE", help="Known communities, as `vertex block` lines.")
 @click.option(
     "--test",
@@ -59,20 +57,14 @@ class _Sectioned(click.Command):
 @click.option("--density", type=float, metavar="Q", help="The null's edge probability.")
 @click.option("--inside", type=float, metavar="P", help="The edge probability inside the group.")
 @click.option("--beta", type=float, metavar="B", help="The strength of the spike.")
-@click.option(
-    "--known-noise", is_flag=True, help="The noise is in the spectral paper's units: prepare nothing."
-)
-@click.option(
-    "--json", "as_json", is_flag=True, help="Print the whole result as JSON, in place of the summary."
-)
+@click.option("--known-noise", is_flag=True, help="The noise is in the spectral paper's units: prepare nothing.")
+@click.option("--json", "as_json", is_flag=True, help="Print the whole result as JSON, in place of the summary.")
 @click.option("--report", metavar="OUT.html", help="Write a self-contained page with pictures.")
 @click.option("--members", metavar="OUT.csv", help="Write the groups' members, evidence and positions.")
 @click.option("--factors", metavar="OUT.csv", help="Write the components' factors.")
 @click.option("--graphml", metavar="OUT.graphml", help="Write the network with its groups, for Gephi.")
 @click.option("--as", "kind", type=click.Choice(KINDS), help="What the data are.")
-@click.option(
-    "--two-mode/--one-mode", default=None, help="The first column lists accounts, the second items."
-)
+@click.option("--two-mode/--one-mode", default=None, help="The first column lists accounts, the second items.")
 @click.option("--format", metavar="NAME", help=f"{', '.join(FORMATS)}.")
 @click.option("--layout", metavar="NAME", help=f"How a table is laid out: {', '.join(LAYOUTS)}.")
 @click.option("--columns", metavar="A,B", help="The columns with the edges' ends, by name or number from 1.")
@@ -87,15 +79,9 @@ class _Sectioned(click.Command):
 @click.option("--encoding", metavar="NAME", help="The encoding of text that is not UTF-8.")
 @click.option("--sheet", metavar="NAME", help="The worksheet, by name or number from 1.")
 @click.option("--variable", metavar="NAME", help="The array in an .npz or .mat file that holds several.")
-@click.option(
-    "--alpha", type=float, metavar="A", help="The largest chance of a false alarm.  [default: 0.05]"
-)
-@click.option(
-    "--resamples", type=int, metavar="B", help="The most null draws for a p-value.  [default: by size]"
-)
-@click.option(
-    "--seed", "rng", type=int, metavar="S", help="Repeat an earlier run.  [default: new, and shown]"
-)
+@click.option("--alpha", type=float, metavar="A", help="The largest chance of a false alarm.  [default: 0.05]")
+@click.option("--resamples", type=int, metavar="B", help="The most null draws for a p-value.  [default: by size]")
+@click.option("--seed", "rng", type=int, metavar="S", help="Repeat an earlier run.  [default: new, and shown]")
 @click.option("--jobs", type=int, metavar="J", help="Threads.  [default: all cores]")
 @click.option("--cluster", metavar="ADDRESS", help="Run the null draws on the Dask cluster at this address.")
 def command(file: str, as_json: bool, **options: Any) -> None:

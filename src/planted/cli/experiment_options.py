@@ -18,9 +18,7 @@ _WORKERS = [
 _MEASURING = [
     click.option("--draws", type=int, help="Draws of each hypothesis.  [default: 1000; 100 for detect]"),
     click.option("--alpha", type=float, default=0.05, show_default=True, help="The level of the test."),
-    click.option(
-        "--seed", "rng", type=int, help="Repeat an earlier run.  [default: a new one, which is shown]"
-    ),
+    click.option("--seed", "rng", type=int, help="Repeat an earlier run.  [default: a new one, which is shown]"),
 ]
 
 

@@ -50,9 +50,7 @@ class PerModel(click.Group):
         *,
         lists: bool = False,
     ) -> None:
-        super().__init__(
-            template.name, help=template.help, options_metavar="", subcommand_metavar="MODEL [OPTIONS]"
-        )
+        super().__init__(template.name, help=template.help, options_metavar="", subcommand_metavar="MODEL [OPTIONS]")
         self.template, self.subjects, self.lists = template, subjects, lists
 
     def list_commands(self, ctx: click.Context) -> list[str]:

@@ -38,9 +38,7 @@ def _sample(
     sample = model.sample(rng=seed)
     stored = {"schema": _SCHEMA, "model": model.name, "parameters": asdict(model), "seed": seed}
     with replacing(truth) as temporary:
-        temporary.write_text(
-            json.dumps(stored | vars(sample.truth), default=lambda array: array.tolist()) + "\n"
-        )
+        temporary.write_text(json.dumps(stored | vars(sample.truth), default=lambda array: array.tolist()) + "\n")
         io.write(sample.data, output)
     note(f"Wrote {output} and {truth} (seed {seed}).")
 

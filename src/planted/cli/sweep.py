@@ -13,15 +13,11 @@ _MOST_ROWS = 40
 
 @click.command("sweep")
 @click.option("-o", "--output", required=True, metavar="FILE", help="The Parquet table to write or resume.")
-@click.option(
-    "--detector", "--test", "detectors", multiple=True, metavar="NAME", help=f"{DETECTOR_HELP} Repeatable."
-)
+@click.option("--detector", "--test", "detectors", multiple=True, metavar="NAME", help=f"{DETECTOR_HELP} Repeatable.")
 @click.option("--find", metavar="PARAMETER", help="Bisect between this parameter's two values.")
 @click.option("--target", type=float, help="The power that --find looks for.  [default: 0.9]")
 @measuring
-def _sweep(
-    model: Any, grid: dict[str, Any], detectors: tuple[str, ...], target: float | None, **options: Any
-) -> None:
+def _sweep(model: Any, grid: dict[str, Any], detectors: tuple[str, ...], target: float | None, **options: Any) -> None:
     """Measure power over a grid of parameters, or find where it crosses a target.
 
     A parameter takes a list (2,8,32), a range (50:150:10) or a geometric range (2:128:x4).
@@ -48,9 +44,7 @@ def _sweep(
 def _shown(table: Any) -> str:
     import polars as pl
 
-    varying = [
-        name for name in table.columns[: table.columns.index("detector")] if table[name].n_unique() > 1
-    ]
+    varying = [name for name in table.columns[: table.columns.index("detector")] if table[name].n_unique() > 1]
     found = [name for name in table.columns if name.startswith("found")]
     measured = [name for name in ("f1", "overlap") if table[name].count()]
     rounded = pl.col("level", "power", "power_low", "power_high", *measured).round(3)

@@ -50,3 +50,6 @@ class Table:
     def to_scipy(self) -> Any:
         """The rows-by-columns 0/1 matrix as a `scipy.sparse.csr_array`."""
         return self.graph.to_scipy()[: self.rows, self.rows :]
+
+    def __repr__(self) -> str:
+        return f"Table({self.rows:,} rows, {self.columns:,} columns, {self.graph.m:,} pairs)"

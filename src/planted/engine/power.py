@@ -79,9 +79,7 @@ class Job:
     @property
     def is_built_in(self) -> bool:
         """Whether none of the user's code takes part."""
-        return type(self.model) in MODELS.values() and all(
-            getattr(s, "is_built_in", False) for s in self.scorers
-        )
+        return type(self.model) in MODELS.values() and all(getattr(s, "is_built_in", False) for s in self.scorers)
 
 
 class Batch(NamedTuple):
@@ -108,9 +106,7 @@ def score(jobs: Sequence[Job], run: Run, stage: str) -> Generator[Batch, None, N
 
     done, total = 0, sum(len(job.draws) for job in jobs)
     may_lend = run.executor is None and run.jobs > 1
-    with closing(
-        imap(partial(_dispatch, jobs, run.seed, may_lend), parts(), run.jobs, run.executor)
-    ) as batches:
+    with closing(imap(partial(_dispatch, jobs, run.seed, may_lend), parts(), run.jobs, run.executor)) as batches:
         for batch in batches:
             job, count = jobs[batch.job], batch.outcomes.shape[1]
             each = max(batch.seconds, 1e-6) / count
@@ -118,12 +114,7 @@ def score(jobs: Sequence[Job], run: Run, stage: str) -> Generator[Batch, None, N
             yield batch
             done += count
             # The first draws load kernels, so their times say little.
-            if (
-                may_lend
-                and done > 4 * run.jobs
-                and each * (total - done) > _WORTH_A_SPARE
-                and job.is_built_in
-            ):
+            if may_lend and done > 4 * run.jobs and each * (total - done) > _WORTH_A_SPARE and job.is_built_in:
                 spares = min(run.jobs, cores(), 1 + int(each * (total - done) / _WORTH_A_SPARE)) - 1
                 processes.start(spares, partial(_score_part, job, run.seed, 0, range(1)))
             if run.progress:

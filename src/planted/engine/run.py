@@ -47,18 +47,14 @@ class Run:
             resamples = whole_number("resamples", resamples, 1, 1e7)
             if 1 / (resamples + 1) > alpha:
                 least = _fewest_draws(alpha)
-                raise InputError(
-                    f"resamples must be at least {least} to reach alpha={alpha:g}; got {resamples}"
-                )
+                raise InputError(f"resamples must be at least {least} to reach alpha={alpha:g}; got {resamples}")
         jobs = cores() if jobs is None else whole_number("jobs", jobs, 1, 1024)
         return cls(whole_number("the seed", rng, 0), alpha, resamples, jobs, progress)
 
     def draws(self, affordable: int) -> int:
         """The user's number of null draws, or else the plan's, raised until a p-value can reach alpha."""
         if self.resamples is None and self.alpha < 1e-5:
-            raise InputError(
-                f"alpha={self.alpha:g} needs over 100,000 null draws; set resamples to allow that"
-            )
+            raise InputError(f"alpha={self.alpha:g} needs over 100,000 null draws; set resamples to allow that")
         return self.resamples or max(affordable, _fewest_draws(self.alpha))
 
     def stream(self, stage: str, index: int = 0) -> np.random.Generator:

@@ -31,12 +31,8 @@ class Detect:
     """
 
     def __init__(self, **options: Any) -> None:
-        allowed = [
-            name for name in inspect.signature(detect).parameters if name not in _SET_BY_THE_EXPERIMENT
-        ]
-        self.options = {
-            one_of("an option of detect", name, allowed): options[name] for name in sorted(options)
-        }
+        allowed = [name for name in inspect.signature(detect).parameters if name not in _SET_BY_THE_EXPERIMENT]
+        self.options = {one_of("an option of detect", name, allowed): options[name] for name in sorted(options)}
 
     @property
     def name(self) -> str:
@@ -107,9 +103,7 @@ def scorer(detector: Any, null: Any, model: Any, alpha: float, name: str | None 
     for option, value in detector.options.items():
         if option in _MAY_FOLLOW_THE_MODEL and isinstance(value, str):
             if not hasattr(model, value):
-                raise InputError(
-                    f"{option} must be a number or a parameter of {name_of(model)}; got {value!r}"
-                )
+                raise InputError(f"{option} must be a number or a parameter of {name_of(model)}; got {value!r}")
             known[option] = getattr(model, value)
     return Scorer(name or detector.name, partial(_detect, alpha=alpha, **detector.options), known)
 

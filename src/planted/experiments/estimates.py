@@ -96,9 +96,7 @@ def estimate_log_likelihood_ratio(
     """
     x, beta = np.asarray(tensor, dtype=np.float64), real_number("beta", beta, 0)
     if x.ndim < 2 or not x.size or not np.isfinite(x).all() or (symmetric and len(set(x.shape)) > 1):
-        raise InputError(
-            f"tensor must be finite, of order 2 or more, with equal sides if symmetric; got {x.shape}"
-        )
+        raise InputError(f"tensor must be finite, of order 2 or more, with equal sides if symmetric; got {x.shape}")
     draws, rng = whole_number("draws", draws, _FEWEST_EFFECTIVE, 1e8), np.random.default_rng(rng)
     step = max(1, 2**22 // x.size)
     forms = np.concatenate([_forms(x, min(step, draws - at), symmetric, rng) for at in range(0, draws, step)])
@@ -109,14 +107,10 @@ def estimate_log_likelihood_ratio(
             f"at least {_FEWEST_EFFECTIVE} of the draws must carry weight, but about {effective:.0f} do: "
             "raise draws, or use a smaller tensor or beta"
         )
-    return Simulated(
-        float(special.logsumexp(logs)) - math.log(draws), math.sqrt(max(1 / effective - 1 / draws, 0))
-    )
+    return Simulated(float(special.logsumexp(logs)) - math.log(draws), math.sqrt(max(1 / effective - 1 / draws, 0)))
 
 
-def _forms(
-    x: NDArray[np.float64], count: int, symmetric: bool, rng: np.random.Generator
-) -> NDArray[np.float64]:
+def _forms(x: NDArray[np.float64], count: int, symmetric: bool, rng: np.random.Generator) -> NDArray[np.float64]:
     """The inner products of `x` with `count` random rank-one arrays of norm 1."""
     rest = x.reshape(1, -1)
     for mode, length in enumerate(x.shape):

@@ -42,14 +42,10 @@ def outcome(value: Any, draw: Draw, detector: str) -> Outcome:
     statistic = value.statistic if isinstance(value, Finding) else value
     if not isinstance(statistic, Real) or not math.isfinite(statistic):
         shown = statistic if isinstance(statistic, Real) else f"a {type(statistic).__name__}"
-        raise InputError(
-            f"{detector} must return a finite number, a bool, a Finding or a test's result; got {shown}"
-        )
+        raise InputError(f"{detector} must return a finite number, a bool, a Finding or a test's result; got {shown}")
     if not isinstance(value, Finding):
         return Outcome(float(statistic), pvalue)
-    return Outcome(
-        float(statistic), pvalue, _f1(value, draw.sample.truth), _overlap(value, draw.sample.truth)
-    )
+    return Outcome(float(statistic), pvalue, _f1(value, draw.sample.truth), _overlap(value, draw.sample.truth))
 
 
 def _strongest(result: Result, truth: Truth) -> Finding:
@@ -87,8 +83,6 @@ def _overlap(finding: Finding, truth: Truth) -> float:
         if found is None:
             continue
         if np.shape(found) != true.shape:
-            raise InputError(
-                f"factors must list one vector a mode, of shape {true.shape}; got {np.shape(found)}"
-            )
+            raise InputError(f"factors must list one vector a mode, of shape {true.shape}; got {np.shape(found)}")
         cosines.append(abs(true @ np.asarray(found)) / (float(np.linalg.norm(found)) or 1))
     return min(1.0, float(np.mean(cosines or 0)))

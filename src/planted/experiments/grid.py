@@ -75,9 +75,7 @@ def sweep(
         "draws": draws,
         "alpha": run.alpha,
         **searching,
-        "detectors": fingerprint(
-            [(name, getattr(each, "options", each)) for name, each in _named(detectors)]
-        ),
+        "detectors": fingerprint([(name, getattr(each, "options", each)) for name, each in _named(detectors)]),
         "models": fingerprint([(cell.null, cell.model) for cell in cells]),
     }
     if output is not None and Path(output).suffix.lower() not in (".parquet", ".pq", ""):
@@ -159,20 +157,14 @@ def _named(detectors: Any) -> list[tuple[str | None, Any]]:
     return named
 
 
-def _agreed(
-    settings: dict[str, Any], earlier: dict[str, Any] | None, unseeded: bool, path: Path
-) -> dict[str, Any]:
+def _agreed(settings: dict[str, Any], earlier: dict[str, Any] | None, unseeded: bool, path: Path) -> dict[str, Any]:
     """The settings to run with, if they match the `earlier` ones. An unseeded run takes the earlier seed."""
     if earlier is None:
         return settings
     settings = settings | {"seed": earlier["seed"]} if unseeded else settings
     for name, value in settings.items():
         if earlier.get(name) != value:
-            what = (
-                f"other {name}"
-                if name in ("models", "detectors")
-                else f"{name}={earlier.get(name)}, not {value}"
-            )
+            what = f"other {name}" if name in ("models", "detectors") else f"{name}={earlier.get(name)}, not {value}"
             raise InputError(f"{path} holds a sweep with {what}; choose another output, or delete that file")
     return settings
 
@@ -194,9 +186,7 @@ def _search(
                 trying[number] = searches[number].send(result)
             except StopIteration as finished:
                 at, low, high, there = finished.value
-                rows[number] = tables.row(
-                    there, lines[number].point, found=at, found_low=low, found_high=high
-                )
+                rows[number] = tables.row(there, lines[number].point, found=at, found_low=low, found_high=high)
                 del trying[number]
     return [rows[number] for number in sorted(rows)]
 

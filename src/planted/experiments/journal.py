@@ -29,9 +29,7 @@ class Journal:
     @property
     def settings(self) -> dict[str, Any] | None:
         """The settings of the draws here, or None if there are no draws."""
-        row = self._database.execute(
-            "SELECT json FROM settings WHERE EXISTS (SELECT 1 FROM batches)"
-        ).fetchone()
+        row = self._database.execute("SELECT json FROM settings WHERE EXISTS (SELECT 1 FROM batches)").fetchone()
         return None if row is None else dict(json.loads(row[0]))
 
     def begin(self, settings: dict[str, Any]) -> None:
@@ -41,9 +39,7 @@ class Journal:
 
     def add(self, keys: Sequence[str], start: int, outcomes: Rows) -> None:
         """Record one table of outcomes for each key, all or none."""
-        rows = [
-            (key, start, table.astype("<f8").tobytes()) for key, table in zip(keys, outcomes, strict=True)
-        ]
+        rows = [(key, start, table.astype("<f8").tobytes()) for key, table in zip(keys, outcomes, strict=True)]
         with self._database as database:
             database.executemany("INSERT INTO batches VALUES (?, ?, ?)", rows)
 
@@ -75,9 +71,7 @@ def opened(path: Path | None) -> Iterator[Journal]:
                 spent = spent or journal.settings is None
     except sqlite3.Error as error:
         if error.sqlite_errorname == "SQLITE_BUSY":
-            raise InputError(
-                f"another sweep is using {path}; wait for it or choose another output"
-            ) from error
+            raise InputError(f"another sweep is using {path}; wait for it or choose another output") from error
         raise InputError(f"cannot use the sweep's journal {path}: {error}") from error
     finally:
         if spent and path:

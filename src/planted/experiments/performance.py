@@ -71,25 +71,17 @@ class Power:
         return stored | {"roc": {"level": curve.level.tolist(), "power": curve.power.tolist()}}
 
     def __str__(self) -> str:
-        settings = ", ".join(
-            f"{name}={value}" for name, value in self.parameters.items() if value not in (None, [])
-        )
+        settings = ", ".join(f"{name}={value}" for name, value in self.parameters.items() if value not in (None, []))
         rule = f"at p <= {self.alpha:g}" if self.threshold is None else f"above {self.threshold:.6g}"
         lines = [
             f"{self.detector} on {self.model}" + f" ({settings})" * bool(settings),
             f"{self.draws:,} draws of each hypothesis, seed {self.seed}; rejecting {rule}; 95% intervals",
-            *(
-                f"  {name.replace('_', ' '):<11}{getattr(self, name)}"
-                for name in MEASURES
-                if getattr(self, name)
-            ),
+            *(f"  {name.replace('_', ' '):<11}{getattr(self, name)}" for name in MEASURES if getattr(self, name)),
         ]
         return "\n".join(lines)
 
 
-def assess(
-    null: Rows, planted: Rows, run: Run, model: Any, detector: str, threshold: float | None = None
-) -> Power:
+def assess(null: Rows, planted: Rows, run: Run, model: Any, detector: str, threshold: float | None = None) -> Power:
     """Summarise the outcomes on equally many draws of each hypothesis."""
     before, (after, _, f1, overlap) = null[:, 0].copy(), planted.T.copy()
     raw = np.isnan(np.concatenate((null[:, 1], planted[:, 1])))
@@ -100,9 +92,7 @@ def assess(
         risk = intervals.risk(Estimate(*[level.value] * 3), power)
     else:
         if not raw.all() and threshold is not None:
-            raise InputError(
-                f"threshold does not apply to {detector}, which gives its own p-value or verdict"
-            )
+            raise InputError(f"threshold does not apply to {detector}, which gives its own p-value or verdict")
         level, power = (
             intervals.proportion(rows[:, 1] <= run.alpha if threshold is None else rows[:, 0] > threshold)
             for rows in (null, planted)
@@ -118,9 +108,7 @@ def assess(
 def check_reach(draws: int, alpha: float) -> None:
     if 1 / (draws + 1) > alpha:
         least = math.ceil(1 / alpha) - 1
-        raise InputError(
-            f"draws must be at least {least} to place a threshold at alpha={alpha:g}; got {draws}"
-        )
+        raise InputError(f"draws must be at least {least} to place a threshold at alpha={alpha:g}; got {draws}")
 
 
 def _calibrated(null: Floats, planted: Floats, alpha: float) -> tuple[float, Estimate, Estimate]:
@@ -159,11 +147,7 @@ def _auc(null: Floats, planted: Floats) -> Estimate:
 
     def placed(values: Floats, among: Floats) -> Floats:
         among = np.sort(among)
-        return (
-            (np.searchsorted(among, values, "left") + np.searchsorted(among, values, "right"))
-            / 2
-            / len(among)
-        )
+        return (np.searchsorted(among, values, "left") + np.searchsorted(among, values, "right")) / 2 / len(among)
 
     wins, losses = placed(planted, null), placed(null, planted)
     variance = (wins.var() + losses.var()) / (len(null) - 1)

@@ -66,9 +66,7 @@ def planted_geometry(
     if d is not None:
         yield Fact("smallest_k", f"smallest k {reach}", theory.smallest_group(n, d, q, power, alpha), _NORMAL)
     if k is not None:
-        yield Fact(
-            "largest_d", f"largest d {reach}", theory.largest_dimension(n, k, q, power, alpha), _NORMAL
-        )
+        yield Fact("largest_d", f"largest d {reach}", theory.largest_dimension(n, k, q, power, alpha), _NORMAL)
     if k is not None and d is not None:
         norm = estimate_low_degree_norm_squared(n, k, d, q, degree, rng=seed)
         yield from _simulated("low_degree_norm_squared", f"squared norm of L to degree {degree}", norm)
@@ -87,9 +85,7 @@ def planted_dense(n: int, k: int, p: float, q: float = 0.5) -> Facts:
     conditions = list(_conditions(n, k, 2, q, real_number("p", p, checks.density(q), 1)))
     if p == q:
         raise InputError(f"p must be above q={q:g}; got {p:g}")
-    yield Fact(
-        "scan_threshold", "edges among k vertices at which the scan rejects", math.comb(k, 2) * (p + q) / 2
-    )
+    yield Fact("scan_threshold", "edges among k vertices at which the scan rejects", math.comb(k, 2) * (p + q) / 2)
     yield from conditions
 
 
@@ -127,23 +123,17 @@ def spiked_goe(n: int, beta: float | None = None, alpha: float = 0.05, power: fl
     if beta is None:
         return
     if n >= 20:
-        yield Fact(
-            "power", "power of the top eigenvalue", theory.eigenvalue_power(n, beta, alpha), "numerical"
-        )
+        yield Fact("power", "power of the top eigenvalue", theory.eigenvalue_power(n, beta, alpha), "numerical")
     top, (overlap, _) = theory.spike_limits(beta)
     yield Fact("top_eigenvalue", "top eigenvalue", top, "limit")
     yield Fact("squared_overlap", "squared overlap of its vector", overlap, "limit")
     yield Fact("trace_test_risk", "risk of the trace test", theory.trace_risk(beta))
-    yield Fact(
-        "optimal_limit_risk", "least risk of a spectral test", theory.optimal_limit_risk(beta), "limit"
-    )
+    yield Fact("optimal_limit_risk", "least risk of a spectral test", theory.optimal_limit_risk(beta), "limit")
     yield Fact("second_moment_limit", "second moment as n grows", theory.second_moment_limit(beta), "limit")
     yield from _second_moment(lambda: theory.symmetric_second_moment(n, beta), "spectral test")
 
 
-def hidden_clique(
-    n: int, k: int | None = None, shift: float = 1.0, alpha: float = 0.05, power: float = 0.9
-) -> Facts:
+def hidden_clique(n: int, k: int | None = None, shift: float = 1.0, alpha: float = 0.05, power: float = 0.9) -> Facts:
     """What eigenvalues can show of k raised rows. Leave out k to ask how small it can be."""
     unit = math.sqrt(whole_number("n", n, 20)) / real_number("shift", shift, 0, strict=True)
     beta = None if k is None else whole_number("k", k, 2, n) / unit
@@ -177,15 +167,11 @@ def spiked_tensor(n: int | None = None, beta: float | None = None, order: int = 
         if beta is not None:
             raise InputError("give n as well as beta")
         return
-    yield Fact(
-        "unfolding_threshold", "beta that unfolding needs", theory.unfolding_threshold(n, order), "heuristic"
-    )
+    yield Fact("unfolding_threshold", "beta that unfolding needs", theory.unfolding_threshold(n, order), "heuristic")
     if beta is not None:
         if order > 2:
             overlap = theory.unfolding_squared_overlap(n, order, beta)
-            yield Fact(
-                "squared_overlap", "squared overlap from unfolding along one mode", overlap, "heuristic"
-            )
+            yield Fact("squared_overlap", "squared overlap from unfolding along one mode", overlap, "heuristic")
         strength = real_number("beta", beta, 0)
         yield from _second_moment(lambda: theory.symmetric_second_moment(n, strength, order))
 
@@ -227,9 +213,7 @@ def _triangle_test(n: int, k: int, d: int, q: float, alpha: float) -> Facts:
     yield Fact("planted_mean", "mean of T with the group", mean)
     yield Fact("planted_variance", "its variance", variance)
     yield Fact("power", "power of the triangle test", theory.triangle_power(n, k, d, q, alpha), _NORMAL)
-    yield Fact(
-        "power_bound", "its power is at least", theory.triangle_power_bound(n, k, d, q, alpha), _PROVED
-    )
+    yield Fact("power_bound", "its power is at least", theory.triangle_power_bound(n, k, d, q, alpha), _PROVED)
     yield Fact("risk", "its risk at half the planted mean", theory.triangle_risk(n, k, d, q), _NORMAL)
     yield Fact("risk_bound", "that risk is at most", theory.triangle_risk_bound(n, k, d, q), _PROVED)
 
@@ -243,9 +227,7 @@ def _likelihood(n: int, k: int, d: int, q: float) -> Facts:
         if n <= 7:
             yield Fact("optimal_risk", "least risk of any test", theory.optimal_risk(n, k, d, q))
     if second < 500:  # Beyond this the bound rounds to nothing.
-        yield Fact(
-            "risk_lower_bound", "no test has a risk below (eq. 72)", theory.risk_lower_bound(second), _PROVED
-        )
+        yield Fact("risk_lower_bound", "no test has a risk below (eq. 72)", theory.risk_lower_bound(second), _PROVED)
 
 
 def _conditions(n: int, k: int, d: int, q: float, p: float | None) -> Facts:

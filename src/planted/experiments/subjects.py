@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from planted.data import Graph
+from planted.data import Graph, Table
 from planted.errors import InputError
 
 
@@ -59,7 +59,7 @@ def plain(value: Any) -> Any:
         value = value.item()
     if isinstance(value, tuple | list):
         return [plain(item) for item in value]
-    if isinstance(value, Graph):
+    if isinstance(value, Graph | Table):
         return value.reading.source or repr(value)
     if is_law(value):
         given = [*map(str, value.args), *(f"{name}={each}" for name, each in value.kwds.items())]

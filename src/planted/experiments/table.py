@@ -31,9 +31,7 @@ _RESERVED = {"model", "found", "found_low", "found_high", *_RESULT_COLUMNS}
 
 def row(result: Power, point: Mapping[str, Any], **more: Any) -> dict[str, Any]:
     """`point` holds the grid's values, which a model made by a function need not keep as fields."""
-    parameters = result.parameters | {
-        name: plain(v) for name, v in point.items() if name not in result.parameters
-    }
+    parameters = result.parameters | {name: plain(v) for name, v in point.items() if name not in result.parameters}
     values = {f"model_{name}" if name in _RESERVED else name: v for name, v in parameters.items()}
     more |= {"null_statistic_mean": result.null_statistics.mean(), "statistic_mean": result.statistics.mean()}
     for name in MEASURES:
@@ -48,9 +46,7 @@ def frame(rows: Sequence[Mapping[str, Any]]) -> pl.DataFrame:
     found = [name for name in table.columns if name in _RESERVED and name.startswith("found")]
     types = dict.fromkeys(found, pl.Float64) | _RESULT_COLUMNS
     parameters = [name for name in table.columns if name not in _RESERVED]
-    return table.cast(pl.Schema(types)).select(
-        "model", *parameters, "detector", *found, *list(_RESULT_COLUMNS)[1:]
-    )
+    return table.cast(pl.Schema(types)).select("model", *parameters, "detector", *found, *list(_RESULT_COLUMNS)[1:])
 
 
 def write(table: pl.DataFrame, settings: Mapping[str, Any], path: str | os.PathLike[str]) -> None:

@@ -50,9 +50,7 @@ def _of_any_size(judgement: Judgement, lead: Motif, alpha: float, rng: np.random
     starts = [_vertices(judgement, EDGES)] if EDGES in significant else []
     finding = None
     if TRIANGLES in motifs and significant != [EDGES]:
-        finding = triangle_group(
-            residual, [_vertices(judgement, TRIANGLES, step) for step in (-2, 0, 2)], rng
-        )
+        finding = triangle_group(residual, [_vertices(judgement, TRIANGLES, step) for step in (-2, 0, 2)], rng)
         if finding.sphere:
             return finding
         starts.insert(len(starts) if lead == EDGES else 0, finding.members)

@@ -99,9 +99,7 @@ def _move(
         for unit in order:
             home, ends, count = community[members[bounds[unit]]], 0, 0
             for at in range(bounds[unit], bounds[unit + 1]):
-                community[members[at]] = len(
-                    community
-                )  # Aside, so that the unit's own edges count for nobody.
+                community[members[at]] = len(community)  # Aside, so that the unit's own edges count for nobody.
             for at in range(bounds[unit], bounds[unit + 1]):
                 i = members[at]
                 ends += offsets[i + 1] - offsets[i]
@@ -116,9 +114,7 @@ def _move(
                 rival = touched[at]
                 if rival < len(community):
                     gain = links[rival] - price * ends * totals[rival]
-                    if gain > most or (
-                        gain == most and rival < best
-                    ):  # The order of edges must not break ties.
+                    if gain > most or (gain == most and rival < best):  # The order of edges must not break ties.
                         best, most = rival, gain
                 links[rival] = 0
             totals[best] += ends

@@ -14,9 +14,7 @@ from planted.graphs.judging import affordable_draws
 from planted.graphs.nulls import Null
 
 
-def significant_communities(
-    communities: Blocks, null: Null, run: Run, cost: float
-) -> list[tuple[int, float]]:
+def significant_communities(communities: Blocks, null: Null, run: Run, cost: float) -> list[tuple[int, float]]:
     """The communities that beat the best of the null draws' own, with their p-values, strongest first."""
     rates, evidence = _rates(null.observed, communities)
     draws = affordable_draws(cost, follow_up=True)

@@ -43,9 +43,7 @@ class Finding:
     @property
     def is_local(self) -> bool:
         """Whether it leaves out enough of the network to be called a group in it, whatever its kind."""
-        return self.share <= 0.75 and 2 * len(self.members) <= int(
-            np.count_nonzero(self.residual.graph.degrees)
-        )
+        return self.share <= 0.75 and 2 * len(self.members) <= int(np.count_nonzero(self.residual.graph.degrees))
 
     def score(self, motif: Motif) -> float:
         return score(self.residual, motif, self.members)
@@ -74,9 +72,7 @@ class Finding:
         )
 
 
-def classify(
-    residual: Residual, members: Vertices, rng: np.random.Generator, doubt: float | None = None
-) -> Finding:
+def classify(residual: Residual, members: Vertices, rng: np.random.Generator, doubt: float | None = None) -> Finding:
     """The kind of a set whose members are settled. `doubt` is as for `fit_sphere`."""
     if sphere := fit_sphere(residual, members, doubt, rng):
         return Finding(residual, members, "geometric", sphere)
@@ -101,9 +97,7 @@ def triangle_group(residual: Residual, starts: list[Vertices], rng: np.random.Ge
         outcomes += [_grow(residual, part), _grow(residual, part, without=others)]
         part = max(outcomes[-2:], key=gain)[0] if len(outcomes[-2][0]) < 1.5 * len(part) else part
     outcomes.append((strongest_component(residual, np.arange(residual.n)), 0.0))
-    ranked = sorted(
-        ((gain(o), *o) for o in {o[0].tobytes(): o for o in outcomes}.values()), key=lambda row: -row[0]
-    )
+    ranked = sorted(((gain(o), *o) for o in {o[0].tobytes(): o for o in outcomes}.values()), key=lambda row: -row[0])
     for likelihood, members, doubt in ranked[:4]:
         if likelihood > max(0.55 * ranked[0][0], 0) and (sphere := fit_sphere(residual, members, doubt, rng)):
             return Finding(residual, members, "geometric", sphere)

@@ -39,9 +39,7 @@ class Discovery:
     tests: list[Test] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-    def in_turn(
-        self, part: Part, judgement: Judgement, make_null: NullMaker, *, communities: bool
-    ) -> Part | None:
+    def in_turn(self, part: Part, judgement: Judgement, make_null: NullMaker, *, communities: bool) -> Part | None:
         """Report groups until the rest shows nothing, or until it is best described by its communities.
 
         After each group, the edges that touch it are held fixed and the rest are shuffled and searched
@@ -85,9 +83,7 @@ class Discovery:
         null = part.blocks_null
         judgement = judge(null, Search.against(null, (TRIANGLES,)), self.run, FITTED, follow_up=True)
         caveat = "approximate, since the blocks were fitted to this graph"
-        self.tests += [
-            replace(test, calibration=f"{test.calibration}; {caveat}") for test in judgement.tests()
-        ]
+        self.tests += [replace(test, calibration=f"{test.calibration}; {caveat}") for test in judgement.tests()]
         choice = self._strongest(judgement)
         if choice is None or not choice.finding.is_local:
             return
@@ -101,9 +97,7 @@ class Discovery:
             if sphere := fit_sphere(plain, members, 0.15, self.run.stream("shape")):
                 choice = choice._replace(finding=replace(choice.finding, kind="geometric", sphere=sphere))
         if choice.finding.sphere or np.bincount(part.communities[members]).max() < len(members) / 2:
-            spheres = sum(
-                group.kind == "geometric" and group.found_by != "communities" for group in self.groups
-            )
+            spheres = sum(group.kind == "geometric" and group.found_by != "communities" for group in self.groups)
             self._report(choice._replace(pvalue=max(choice.pvalue, self.pvalue)), part, FITTED)
             if choice.finding.sphere:  # It has more to say than the communities that it was found behind.
                 self.groups.insert(spheres, self.groups.pop())
@@ -128,9 +122,7 @@ class Discovery:
             if len(members) >= 3:
                 finding = classify(residual, members, self.run.stream("community", number), doubt=0.02)
                 if finding.kind != "unclear":
-                    self._report(
-                        Choice(finding, max(pvalue, floor), "communities"), part, judgement.null.name
-                    )
+                    self._report(Choice(finding, max(pvalue, floor), "communities"), part, judgement.null.name)
         return None
 
     def _report(self, choice: Choice, part: Part, null: str) -> None:
@@ -140,6 +132,4 @@ class Discovery:
 
     def _note_limit(self) -> None:
         if self.groups:
-            self.notes.append(
-                "There may be more groups than are listed; max_groups (--max-groups) sets the limit."
-            )
+            self.notes.append("There may be more groups than are listed; max_groups (--max-groups) sets the limit.")

@@ -43,9 +43,7 @@ def densest_subgraph(graph: Graph, k: int, *, reach: float | None = None, limit:
     return best
 
 
-def triangle_scan(
-    graph: Graph, k: int, q: float, *, reach: float | None = None, limit: float = WORK_LIMIT
-) -> Best:
+def triangle_scan(graph: Graph, k: int, q: float, *, reach: float | None = None, limit: float = WORK_LIMIT) -> Best:
     """The largest signed-triangle sum among any k vertices (eq. 7), and such a set. `reach` is as above."""
     _check(graph, k)
     centred = graph.to_numpy().astype(np.float64) - q

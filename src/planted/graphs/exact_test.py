@@ -22,9 +22,7 @@ def exact_test(name: str, null: Null, size: int, q: float, run: Run) -> tuple[Te
     )
     best = scan(null.observed)
     calibration = calibrate(1.0, partial(_reaches, scan, null, best.value), run, "null draws", affordable=99)
-    test = replace(
-        calibration.test(name, 0, null.name, size), statistic=best.value, z=None, null_distribution=[]
-    )
+    test = replace(calibration.test(name, 0, null.name, size), statistic=best.value, z=None, null_distribution=[])
     residual = Residual.of(null.observed, Centring.of(null.probabilities, 12))
     return (
         test,

@@ -15,9 +15,7 @@ from planted.results import Explained
 def expected_triangles(null: Null, run: Run) -> float:
     """The mean triangle count of a few draws: more for small graphs, whose counts vary most."""
     draws = int(np.clip(2e5 / max(null.observed.m, 1), 2, 40))
-    return float(
-        np.mean(list(run.replicate(partial(_count_of_a_draw, null), f"triangles from {null.name}", draws)))
-    )
+    return float(np.mean(list(run.replicate(partial(_count_of_a_draw, null), f"triangles from {null.name}", draws))))
 
 
 def _count_of_a_draw(null: Null, rng: np.random.Generator) -> int:

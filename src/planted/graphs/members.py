@@ -121,9 +121,7 @@ def strongest_component(residual: Residual, vertices: Vertices) -> Vertices:
         reached, frontier = np.zeros(inside.n, bool), np.arange(inside.n) == inside.degrees.argmax()
         while frontier.any():
             reached |= frontier
-            frontier = (
-                unpack(np.bitwise_or.reduce(inside.bits[: inside.n][frontier])[None], inside.n)[0] & ~reached
-            )
+            frontier = unpack(np.bitwise_or.reduce(inside.bits[: inside.n][frontier])[None], inside.n)[0] & ~reached
         if inside.degrees[reached].sum() >= inside.m:
             return np.asarray(vertices[reached])
     from scipy.sparse.csgraph import connected_components

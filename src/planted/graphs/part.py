@@ -34,9 +34,7 @@ class Part:
 
     @cached_property
     def blocks_null(self) -> Null:
-        return shuffle_null(
-            FITTED, self.graph, as_blocks(self.communities), self.run.stream(FITTED, self.graph.n)
-        )
+        return shuffle_null(FITTED, self.graph, as_blocks(self.communities), self.run.stream(FITTED, self.graph.n))
 
     @cached_property
     def triangles_from_blocks(self) -> float:

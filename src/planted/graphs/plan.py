@@ -29,18 +29,11 @@ def detect_in_graph(graph: Graph, options: Options, run: Run) -> Result:
         found = by_draws(graph, triangles, options, run)
 
     null = (
-        "degrees"
-        if options.null == "auto" or (options.null == "blocks" and options.blocks is None)
-        else options.null
+        "degrees" if options.null == "auto" or (options.null == "blocks" and options.blocks is None) else options.null
     )
     found["tests"] = [_with_threshold(test, graph, options) for test in found["tests"]]
     pvalue = min((test.pvalue for test in found["tests"] if test.null == null), default=1.0)
-    if (
-        pvalue > run.alpha
-        and found["tests"]
-        and options.group is None
-        and not options.test.startswith("exact")
-    ):
+    if pvalue > run.alpha and found["tests"] and options.group is None and not options.test.startswith("exact"):
         from planted.graphs.reach import graph_reach
 
         found["reach"] = graph_reach(graph.n, graph.density, options.test)
@@ -69,9 +62,7 @@ def _settled(graph: Graph, options: Options) -> Options:
     ):
         if getattr(options, name) is not None:
             if null not in ("auto", needed):
-                raise InputError(
-                    f"{name} (--{name}) belongs to the null {needed}, and cannot go with the null {null}"
-                )
+                raise InputError(f"{name} (--{name}) belongs to the null {needed}, and cannot go with the null {null}")
             null = needed
     if options.size is not None:
         whole_number("size", options.size, 3, graph.n)
@@ -80,14 +71,8 @@ def _settled(graph: Graph, options: Options) -> Options:
     if options.group is not None:
         options.allow(("group", "null", "blocks", "density"), "the test of a named group")
         whole_number("the number of vertices in group", len(options.group), 2, graph.n)
-    if (
-        null == "blocks"
-        and options.blocks is None
-        and (test != "auto" or options.group is not None or options.size)
-    ):
-        raise InputError(
-            "this test needs the blocks to be given (--blocks): fitted ones cannot decide a verdict"
-        )
+    if null == "blocks" and options.blocks is None and (test != "auto" or options.group is not None or options.size):
+        raise InputError("this test needs the blocks to be given (--blocks): fitted ones cannot decide a verdict")
     return replace(options, null=null)
 
 

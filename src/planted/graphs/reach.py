@@ -23,11 +23,7 @@ def smallest_geometric(n: int, q: float, d: int, *, search: bool = True) -> int 
         if surprise(signal, math.comb(n, 3) * v**3, jump) > (3.9 if search else 3.0):
             return True
         takes_off = k * k * moment / (n * math.sqrt(2 * v**3)) > 0.66
-        return (
-            search
-            and takes_off
-            and surprise(signal, math.comb(k, 3) * v**3, jump) ** 2 > 5 * log_choose(n, k)
-        )
+        return search and takes_off and surprise(signal, math.comb(k, 3) * v**3, jump) ** 2 > 5 * log_choose(n, k)
 
     return _first(is_found, n)
 
@@ -55,18 +51,12 @@ def graph_reach(n: int, q: float, test: str) -> Reach:
     geometric, search, dense = test != "dense", test != "triangles", test in ("auto", "dense")
     limits: dict[str, float] = {}
     if n >= 50 and min(q, 1 - q) * n >= 1:
-        sizes = {
-            f"geometric, d={d}": smallest_geometric(n, q, d, search=search) for d in DIMENSIONS * geometric
-        }
+        sizes = {f"geometric, d={d}": smallest_geometric(n, q, d, search=search) for d in DIMENSIONS * geometric}
         sizes |= {"clique": smallest_clique(n, q)} if dense else {}
         limits = {name: size for name, size in sizes.items() if size}
     if not limits:
-        return Reach(
-            "A graph this small, sparse or full could hide a group of any size without showing it.", {}
-        )
-    spheres = [
-        f"{size:,} in dimension {name.split('=')[1]}" for name, size in limits.items() if name != "clique"
-    ]
+        return Reach("A graph this small, sparse or full could hide a group of any size without showing it.", {})
+    spheres = [f"{size:,} in dimension {name.split('=')[1]}" for name, size in limits.items() if name != "clique"]
     found = [f"a geometric group of about {', or '.join(spheres)}"] if spheres else []
     found += [f"a clique of about {limits['clique']:,}"] if "clique" in limits else []
     return Reach(

@@ -59,9 +59,7 @@ def by_draws(source: Graph, triangles: int, options: Options, run: Run) -> dict[
 
 def _discover(discovery: Discovery, whole: Part, verdict: Judgement, options: Options) -> dict[str, float]:
     """Collect the groups. Returns the triangles that fitted communities explain, if any were fitted."""
-    fit_blocks = (
-        verdict.null.name == "degrees" != options.null and options.test == "auto" and not options.size
-    )
+    fit_blocks = verdict.null.name == "degrees" != options.null and options.test == "auto" and not options.size
     rest: Part | None = whole
     if options.null == "blocks" and fit_blocks:
         discovery.notes.append("Fitted blocks cannot decide a verdict, so it is against degrees alone.")
@@ -95,9 +93,7 @@ def _exact(source: Graph, whole: Part, null: Null, options: Options) -> dict[str
     return _with_group(source, whole, [test], finding, test.name)
 
 
-def _with_group(
-    source: Graph, whole: Part, tests: list[Test], finding: Finding | None, name: str
-) -> dict[str, Any]:
+def _with_group(source: Graph, whole: Part, tests: list[Test], finding: Finding | None, name: str) -> dict[str, Any]:
     if finding is None:
         return {"tests": tests}
     verdict = {"pvalue": min(test.pvalue for test in tests), "null": tests[0].null, "found_by": name}

@@ -40,9 +40,7 @@ class Search:
         n = len(probabilities.classes)
         degrees = (probabilities.table @ np.bincount(probabilities.classes))[probabilities.classes]
         mean = float(degrees.mean())
-        centring = Centring.of(
-            probabilities, 40 if null.name != "degrees" and n < 50_000 else 14 if n < 500_000 else 6
-        )
+        centring = Centring.of(probabilities, 40 if null.name != "degrees" and n < 50_000 else 14 if n < 500_000 else 6)
         rank = len(centring.mean.signs)
         one_pass = min(n**3 / 1.5e9 + n**2 * rank / 3e7, n * mean * (1.2e-5 + 1e-7 * mean + 1e-6 * rank))
         # Message passing needs sums of many terms. With few neighbours, peeling alone does as well.

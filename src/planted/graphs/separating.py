@@ -58,9 +58,7 @@ def _side_of_a_cut(inside: Residual) -> NDArray[np.bool_] | None:
     else:
         if min(side.sum(), (~side).sum()) < 3:
             return None
-    (one, _, first), (other, _, second) = (
-        TRIANGLES.total(inside.restrict(np.flatnonzero(p))) for p in (side, ~side)
-    )
+    (one, _, first), (other, _, second) = (TRIANGLES.total(inside.restrict(np.flatnonzero(p))) for p in (side, ~side))
     across = total - one - other
     variance = max(whole.variance.sum() - first.variance.sum() - second.variance.sum(), 1e-9) / 3
     # A search keeps the vertices whose noise is favourable, which is worth about a deviation each.

@@ -52,9 +52,7 @@ def fit_sphere(
     spheres = _Spheres(inside, residual.centring.probabilities.among(members), rng)
     draws = int(np.clip(3e8 / inside.n**3, 6, 80))
     observed = spheres.features(inside.to_numpy())
-    picking = (
-        0.0 if doubt is None else math.sqrt(2.4 * log_choose(residual.n, found) * (inside.n / found) ** 3)
-    )
+    picking = 0.0 if doubt is None else math.sqrt(2.4 * log_choose(residual.n, found) * (inside.n / found) ** 3)
     if min(observed[0], spheres.left_by(inside, None)) < max(5, picking) * spheres.noise:
         return None
     flat = spheres.simulate(_FLAT, draws // 3)
@@ -86,9 +84,7 @@ def _same_shape(observed: Vector, fitted: Vector, leniency: float) -> bool:
     # Between near dimensions each feature goes as a power of the triangles, so that much is no misfit.
     powers, tolerance = np.array([0, 4 / 3, 5 / 3, 0.7, 0.7]), np.array([0.25, 0.12, 0.3, 0.1, 0.12])
     shapes, shape = fitted / fitted[:, :1] ** powers, observed / observed[0] ** powers
-    slack = np.hypot(
-        np.array([3.5, 3.5, 3.5, 3.5, 2.4]) * shapes.std(axis=0, ddof=1), tolerance * shapes.mean(axis=0)
-    )
+    slack = np.hypot(np.array([3.5, 3.5, 3.5, 3.5, 2.4]) * shapes.std(axis=0, ddof=1), tolerance * shapes.mean(axis=0))
     return bool((np.abs(shape - shapes.mean(axis=0)) <= leniency * slack).all())
 
 
@@ -171,9 +167,7 @@ class _Spheres:
     @staticmethod
     def left_by(graph: Graph, blocks: NDArray[Any] | None) -> float:
         """The signed closed walks of length 3 that the graph's own degrees, and these blocks, do not explain."""
-        centred = (graph.to_numpy() - PairProbabilities.fit(graph, blocks).among(np.arange(graph.n))).astype(
-            np.float32
-        )
+        centred = (graph.to_numpy() - PairProbabilities.fit(graph, blocks).among(np.arange(graph.n))).astype(np.float32)
         return float(np.sum(centred @ centred * centred))
 
 

@@ -37,9 +37,7 @@ def triangle_sums(bits: Bits, factors: Floats, signs: Floats, weights: NDArray[A
     rounded[:active] = np.repeat(levels, 32)[:active]
 
     rows = bits.view(np.uint32)
-    tiles = (
-        rows[: -(-active // 64) * 64, : len(levels)].reshape(-1, 64, len(levels)).transpose(0, 2, 1).copy()
-    )
+    tiles = rows[: -(-active // 64) * 64, : len(levels)].reshape(-1, 64, len(levels)).transpose(0, 2, 1).copy()
     # With F the factors and E = F signs: M = A W A - H E' - E H', where H = A W F - E (F' W F) / 2.
     plain = np.ascontiguousarray(factors[order].T)
     signed = plain * signs[:, None]

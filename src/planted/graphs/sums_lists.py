@@ -34,9 +34,7 @@ def plain_triangles(graph: Graph, weights: NDArray[Any]) -> NDArray[np.float64]:
     return sums[rank]
 
 
-def low_rank_terms(
-    graph: Graph, factors: Floats, signs: Floats, weights: NDArray[Any]
-) -> NDArray[np.float64]:
+def low_rank_terms(graph: Graph, factors: Floats, signs: Floats, weights: NDArray[Any]) -> NDArray[np.float64]:
     """What turns `plain_triangles` into signed ones, for B = A - L off the diagonal, L = F signs F'.
 
     With D the diagonal of L, the sums are diag(B W B W B) / 2 for B = (A + D) - L. Expanded, every term

@@ -22,9 +22,7 @@ class Swaps:
     time-reversed chain. The edges start in random order, as they are under the stationary law.
     """
 
-    def __init__(
-        self, graph: Graph, blocks: NDArray[Any] | None, sweeps: int, rng: np.random.Generator
-    ) -> None:
+    def __init__(self, graph: Graph, blocks: NDArray[Any] | None, sweeps: int, rng: np.random.Generator) -> None:
         self.n, self.sweeps = graph.n, sweeps
         self.ends = np.empty(2 * graph.m, np.uint32)
         _scatter(*graph.pairs, int(rng.integers(2**63)), self.ends)
@@ -111,9 +109,7 @@ _BATCH = 32
 
 
 @kernel
-def _sweep(
-    ends: Ends, keys: Keys, blocks: Ends, by_block: Ends, starts: Keys, seed: int, backward: bool
-) -> None:
+def _sweep(ends: Ends, keys: Keys, blocks: Ends, by_block: Ends, starts: Keys, seed: int, backward: bool) -> None:
     # Offers do not depend on the state, so a batch of them is drawn first and its memory fetched together.
     m, mask = len(ends) // 2, np.uint64(len(keys) - 1)
     offers = np.empty((_BATCH, 2), np.uint64)

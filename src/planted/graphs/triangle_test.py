@@ -27,9 +27,7 @@ def triangle_test(graph: Graph, triangles: int, q: float | None, run: Run) -> Te
     """
     n, density = graph.n, graph.density if q is None else q
     statistic = signed_triangles(graph, density, triangles=triangles)
-    mean, variance = (
-        triangle_gnm_moments(n, graph.m) if q is None else (0.0, triangle_null_cumulants(n, q).variance)
-    )
+    mean, variance = triangle_gnm_moments(n, graph.m) if q is None else (0.0, triangle_null_cumulants(n, q).variance)
     z = (statistic - mean) / math.sqrt(variance) if variance > 0 else 0.0
     bound = 1 / (1 + max(z, 0) ** 2)
     if run.resamples is None:

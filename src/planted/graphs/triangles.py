@@ -31,9 +31,7 @@ def signed_triangles(graph: Graph, q: float, jobs: int = 1, triangles: int | Non
 
 def count_on_bits(graph: Graph, jobs: int = 1) -> int:
     bits = graph.bits
-    return sum(
-        in_parts(lambda part, parts: _count_tiles(bits, graph.n, part, parts), graph.n**3 / 1.2e4, jobs)
-    )
+    return sum(in_parts(lambda part, parts: _count_tiles(bits, graph.n, part, parts), graph.n**3 / 1.2e4, jobs))
 
 
 def count_on_lists(graph: Graph, jobs: int = 1) -> int:

@@ -46,14 +46,10 @@ class Declared:
         try:
             u, v = (np.fromiter(map(number.__getitem__, end), np.int32) for end in (self.first, self.second))
         except KeyError as error:
-            raise InputError(
-                f"an edge ends at {quoted(error.args[0])}, which is no declared vertex"
-            ) from None
+            raise InputError(f"an edge ends at {quoted(error.args[0])}, which is no declared vertex") from None
         weighted = any(weight is not None for weight in self.weights)
         if self.needs_weights and not weighted:
-            raise InputError(
-                f"{flag('weight')} is {quoted(self.weight_name)}, and no edge has that attribute"
-            )
+            raise InputError(f"{flag('weight')} is {quoted(self.weight_name)}, and no edge has that attribute")
         weights = np.fromiter(map(_weight, self.weights), float) if weighted else None
         sides = [_SIDES.get(str(side).lower()) for _, side in self.vertices.values()]
         is_column = np.array(sides, bool) if sides and None not in sides else None
@@ -65,9 +61,7 @@ class Declared:
 def labels_or_ids(labels: list[Any], ids: Iterable[Any]) -> tuple[NDArray[Any], tuple[str, ...]]:
     """The labels if they tell the vertices apart, or else the ids and a note."""
     if repeated := len(labels) - len(set(map(repr, labels))):
-        return np.fromiter(ids, object), (
-            f"Vertices go by their ids, since {were(repeated, 'label')} repeated.",
-        )
+        return np.fromiter(ids, object), (f"Vertices go by their ids, since {were(repeated, 'label')} repeated.",)
     return np.fromiter(labels, object), ()
 
 

@@ -156,9 +156,7 @@ def _table_by_side(edges: Edges, u: NDArray[Any], v: NDArray[Any]) -> Table:
     return _table(edges.labels, ~edges.is_column, edges.is_column, row, column)
 
 
-def _table(
-    labels: Labels, is_row: NDArray[Any], is_column: NDArray[Any], u: NDArray[Any], v: NDArray[Any]
-) -> Table:
+def _table(labels: Labels, is_row: NDArray[Any], is_column: NDArray[Any], u: NDArray[Any], v: NDArray[Any]) -> Table:
     rows, columns = np.flatnonzero(is_row), np.flatnonzero(is_column)
     named = (rows, columns) if labels is None else (labels[rows], labels[columns])
     row, column = (np.cumsum(is_row) - 1)[u], (np.cumsum(is_column) - 1)[v]

@@ -83,9 +83,7 @@ def _head(columns: Sequence[pl.Series]) -> list[Column]:
     return [tuple("" if cell is None else str(cell) for cell in column.head(rows)) for column in columns]
 
 
-def _from_table(
-    names: list[Any], columns: list[pl.Series], index: list[Any] | None, options: ReadOptions
-) -> Data:
+def _from_table(names: list[Any], columns: list[pl.Series], index: list[Any] | None, options: ReadOptions) -> Data:
     """`index` holds the labels of the rows, if the frame has any."""
     if not columns or not len(columns[0]):
         raise InputError("it is empty" if options.wants_numbers else NO_EDGES)
@@ -98,13 +96,9 @@ def _from_table(
     if layout.ends is not None:
         return _edges(columns, layout, options)
     check_cells((len(columns[0]), len(columns)))
-    values = np.stack(
-        [_numbers(columns[j], layout.name(j), options, strict=True) for j in layout.values], axis=1
-    )
+    values = np.stack([_numbers(columns[j], layout.name(j), options, strict=True) for j in layout.values], axis=1)
     rows = index if layout.row_labels is None else columns[layout.row_labels].to_list()
-    unnamed = rows is None and header in (
-        [f"{word}{j}" for j in range(len(header))] for word in ("", "column_")
-    )
+    unnamed = rows is None and header in ([f"{word}{j}" for j in range(len(header))] for word in ("", "column_"))
     labels = (rows, None if unnamed else [names[j] for j in layout.values])
     data = from_dense(values, options, tuple(None if mode is None else as_labels(mode) for mode in labels))
     return data if unnamed else annotate(data, *layout.notes)
@@ -143,9 +137,7 @@ def _edges(columns: list[pl.Series], layout: Layout, options: ReadOptions) -> Da
         weights = _numbers(columns[layout.weight], layout.name(layout.weight), options, strict=strict)
     keep = (u != ABSENT) | (v != ABSENT)
     notes = () if keep.all() else (f"{were(int((~keep).sum()), 'row')} dropped for having no ends.",)
-    edges = Edges(
-        len(labels), u[keep], v[keep], labels, None if weights is None else weights[keep], notes=notes
-    )
+    edges = Edges(len(labels), u[keep], v[keep], labels, None if weights is None else weights[keep], notes=notes)
     return listed_network(edges, layout, options)
 
 

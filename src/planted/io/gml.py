@@ -19,9 +19,7 @@ def read_gml(source: Source, options: ReadOptions) -> Data:
     found, graphs = Declared(options), 0
     for path, fields in _lists(source.text(options.encoding)):
         if path == ("graph", "node"):
-            found.add_vertex(
-                fields.get("id"), fields.get("label", fields.get("name")), fields.get("bipartite")
-            )
+            found.add_vertex(fields.get("id"), fields.get("label", fields.get("name")), fields.get("bipartite"))
         elif path == ("graph", "edge"):
             weight = fields.get(found.weight_name.lower(), None if options.weight else fields.get("value"))
             found.add_edge(fields.get("source"), fields.get("target"), weight)

@@ -25,9 +25,7 @@ class Rows:
     """Finds rows by label. Labels go by their text, so the number 7 finds the "7" of a file."""
 
     def __init__(self, data: Data) -> None:
-        size = (
-            data.n if isinstance(data, Graph) else data.rows if isinstance(data, Table) else len(data.values)
-        )
+        size = data.n if isinstance(data, Graph) else data.rows if isinstance(data, Table) else len(data.values)
         everyone = np.arange(size)
         self.labels = data.names(everyone) if isinstance(data, Graph) else data.names(0, everyone)
         self.number: dict[str, int] = {}
@@ -78,9 +76,7 @@ def block_numbers(data: Data, blocks: Any, encoding: str | None = None) -> NDArr
     for row, (label, block) in zip(found.tolist(), pairs, strict=True):
         given = block is not None and str(block) not in ("", "nan", "<NA>")
         if given and block_of.setdefault(row, str(block)) != str(block):
-            raise InputError(
-                f"{flag('blocks')} puts {quoted(label)} in two blocks: {some([block_of[row], block])}"
-            )
+            raise InputError(f"{flag('blocks')} puts {quoted(label)} in two blocks: {some([block_of[row], block])}")
     if missing := [label for row, label in enumerate(rows.labels) if row not in block_of]:
         vertices = count(len(missing), "vertex", "vertices")
         raise InputError(f"{flag('blocks')} gives no block for {vertices}: {some(missing)}")
@@ -101,20 +97,14 @@ def on_vertices(data: Data, vertices: Any, encoding: str | None = None) -> Graph
     u, v = (number[end] for end in data.pairs)
     inside = (u >= 0) & (v >= 0)
     if not inside.any():
-        raise InputError(
-            f"{NO_EDGES} among the {flag('vertices')} given; its labels look like {some(rows.labels, 3)}"
-        )
+        raise InputError(f"{NO_EDGES} among the {flag('vertices')} given; its labels look like {some(rows.labels, 3)}")
     graph = Graph.from_edges(len(labels), u[inside], v[inside], np.fromiter(labels, object, len(labels)))
     kept, notes = int(np.count_nonzero(number >= 0)), list(data.reading.notes)
     if kept < graph.n:
-        notes.append(
-            f"{were(graph.n - kept, 'vertex', 'vertices')} added from the vertex list, without edges."
-        )
+        notes.append(f"{were(graph.n - kept, 'vertex', 'vertices')} added from the vertex list, without edges.")
     if kept < data.n:
         dropped = were(data.n - kept, "vertex", "vertices")
-        notes.append(
-            f"{dropped} dropped, with {count(data.m - graph.m, 'edge')}, for not being on the vertex list."
-        )
+        notes.append(f"{dropped} dropped, with {count(data.m - graph.m, 'edge')}, for not being on the vertex list.")
     return graph.with_reading(replace(data.reading, notes=tuple(notes)))
 
 
@@ -170,21 +160,10 @@ def _labels(given: Any, rows: Rows, option: str, encoding: str | None) -> list[A
     if len(cells) == 1:
         return [cell for cell in cells[0] if cell]
     index, header = _label_column(cells, rows)
-    if (
-        header is None
-        and len(set(map(len, cells))) > 1
-        and all(_known(row, rows) == len(row) for row in cells)
-    ):
+    if header is None and len(set(map(len, cells))) > 1 and all(_known(row, rows) == len(row) for row in cells):
         return [cell for row in cells for cell in row]  # One list, wrapped over several lines.
-    if (
-        option == "group"
-        and header
-        and "group" in header
-        and len({*_column(cells[1:], header.index("group"))}) > 1
-    ):
-        raise InputError(
-            f"{sources.title(given)} lists several groups; {flag('group')} takes the rows of one"
-        )
+    if option == "group" and header and "group" in header and len({*_column(cells[1:], header.index("group"))}) > 1:
+        raise InputError(f"{sources.title(given)} lists several groups; {flag('group')} takes the rows of one")
     return [label for label in _column(cells[bool(header) :], index) if label]
 
 
@@ -208,7 +187,5 @@ def _block_pairs(blocks: Any, rows: Rows, encoding: str | None) -> list[tuple[An
             return [(label, block) for label, block in items]  # Too many to be blocks of two.
         return [(label, block) for block, members in enumerate(items) for label in members]
     if len(items) != len(rows.labels):
-        raise InputError(
-            f"blocks must give one block for each of {len(rows.labels):,} vertices; got {len(items):,}"
-        )
+        raise InputError(f"blocks must give one block for each of {len(rows.labels):,} vertices; got {len(items):,}")
     return list(zip(rows.labels, items, strict=True))

@@ -51,9 +51,7 @@ def choose_columns(layout: Layout, columns: list[Column], options: ReadOptions) 
     """Complete `layout`, given the first cells of every column."""
     ends = _named_ends(layout, columns)
     if options.columns:
-        first, second = (
-            headers.find_column(c, layout.header, layout.width, "columns") for c in options.columns
-        )
+        first, second = (headers.find_column(c, layout.header, layout.width, "columns") for c in options.columns)
         if first == second:
             raise InputError(f"{flag('columns')} must give two different columns")
         ends = first, second
@@ -193,9 +191,7 @@ def _names_rows(column: Column, beside: Column, header: list[str] | None) -> boo
     return (len(name) > 2 and headers.is_heading(name)) or (len(column) >= 10 and headers.is_rising(column))
 
 
-def _as_edges(
-    layout: Layout, columns: list[Column], named: tuple[int, int] | None, options: ReadOptions
-) -> Layout:
+def _as_edges(layout: Layout, columns: list[Column], named: tuple[int, int] | None, options: ReadOptions) -> Layout:
     ends = named or _ends_by_position(layout, columns[:JUDGED])
     weight = _weight_column(layout, columns, ends, options)
     ignored = [j for j, column in enumerate(columns) if j not in (*ends, weight) and any(column)]
@@ -243,9 +239,7 @@ def _ends_by_position(layout: Layout, columns: list[Column]) -> tuple[int, int]:
     return found[0], found[1]
 
 
-def _weight_column(
-    layout: Layout, columns: list[Column], ends: tuple[int, int], options: ReadOptions
-) -> int | None:
+def _weight_column(layout: Layout, columns: list[Column], ends: tuple[int, int], options: ReadOptions) -> int | None:
     if options.weight is not None:
         return headers.find_column(options.weight, layout.header, layout.width, "weight")
     if layout.header and not is_run(layout.header):
@@ -254,7 +248,5 @@ def _weight_column(
     after = max(ends) + 1
     if after >= len(columns) or (options.columns and options.min_weight is None):
         return None
-    from_networkx = any(
-        cell.startswith("{") and (options.min_weight or cell != "{}") for cell in columns[after]
-    )
+    from_networkx = any(cell.startswith("{") and (options.min_weight or cell != "{}") for cell in columns[after])
     return after if from_networkx or mostly_numbers(columns[after]) else None

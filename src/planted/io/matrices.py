@@ -123,9 +123,7 @@ def _why_network(values: NDArray[Any], labels: tuple[Labels, ...]) -> str | None
     return why
 
 
-def _dense_network(
-    values: NDArray[Any], labels: tuple[Labels, ...], options: ReadOptions, why: str
-) -> Graph | Table:
+def _dense_network(values: NDArray[Any], labels: tuple[Labels, ...], options: ReadOptions, why: str) -> Graph | Table:
     joined, notes, least = values, [], options.min_weight
     if values.dtype.kind != "b" or least is not None:
         cells = filled(values)

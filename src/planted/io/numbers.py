@@ -39,9 +39,7 @@ def _grouped(cells: pl.Series, decimal: str) -> pl.Series:
 
 def _decimal_mark(cells: pl.Series, place: Callable[[int], str], strict: bool) -> str:
     """The mark that some cell shows beyond doubt to be the decimal one."""
-    marked = {
-        mark: cells.str.contains(f"^[-+]?[0-9][0-9., ]*[{mark}][0-9]+(e[-+]?[0-9]+)?$") for mark in ".,"
-    }
+    marked = {mark: cells.str.contains(f"^[-+]?[0-9][0-9., ]*[{mark}][0-9]+(e[-+]?[0-9]+)?$") for mark in ".,"}
     for mark, other in (".,", ",."):
         if (marked[mark] & ~_grouped(cells, other)).any():
             return mark

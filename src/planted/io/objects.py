@@ -37,9 +37,7 @@ def from_object(value: Any, options: ReadOptions) -> Data:
         return from_ndarray(np.ma.filled(value.astype(float), np.nan), options)
     if hasattr(value, "__array__"):
         return from_ndarray(np.asarray(value), options)
-    if isinstance(value, Iterable) and (
-        isinstance(value, Set) or not isinstance(value, bytes | bytearray | Mapping)
-    ):
+    if isinstance(value, Iterable) and (isinstance(value, Set) or not isinstance(value, bytes | bytearray | Mapping)):
         return _from_rows(list(value), options)
     raise InputError(
         f"cannot read an object of type {type(value).__name__}; give a path, an array, a sparse matrix, "
@@ -53,9 +51,7 @@ def from_ndarray(values: NDArray[Any], options: ReadOptions) -> Data:
     if values.ndim == 2 and len(values) == 2 < values.shape[1] and values.dtype.kind in "iu":
         values = values.T if options.layout != "matrix" and _lists_edges(values.T, options) else values
     if values.ndim == 2 and _lists_edges(values, options):
-        return _from_columns(
-            [column.tolist() if column.dtype.kind in "OT" else column for column in values.T], options
-        )
+        return _from_columns([column.tolist() if column.dtype.kind in "OT" else column for column in values.T], options)
     options.forbid(("columns", "weight"), "a matrix")
     if values.dtype.kind == "O":
         try:
@@ -135,9 +131,7 @@ def _from_igraph(graph: Any, options: ReadOptions) -> Edges:
     for i, vertex in enumerate(graph.vs):
         attributes = vertex.attributes()
         found.add_vertex(i, attributes.get("name", attributes.get("label")), attributes.get("type"))
-    weights = (
-        graph.es[found.weight_name] if found.weight_name in graph.es.attributes() else [None] * graph.ecount()
-    )
+    weights = graph.es[found.weight_name] if found.weight_name in graph.es.attributes() else [None] * graph.ecount()
     for (u, v), weight in zip(graph.get_edgelist(), weights, strict=True):
         found.add_edge(u, v, weight)
     return found.edges()

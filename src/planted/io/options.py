@@ -106,9 +106,7 @@ def _encoding(value: Any) -> str:
     try:
         io.TextIOWrapper(io.BytesIO(), str(value))
     except (LookupError, ValueError) as error:
-        raise InputError(
-            f"{flag('encoding')} must name an encoding, such as cp1252; got {value!r}"
-        ) from error
+        raise InputError(f"{flag('encoding')} must name an encoding, such as cp1252; got {value!r}") from error
     return str(value)
 
 

@@ -59,9 +59,7 @@ def _lines(text: str) -> Iterator[tuple[int, list[str]]]:
     """The words of each line of the network, leaving out the other objects of a project file."""
     wanted = True
     for line, content in enumerate(text.split("\n"), 1):
-        words = (
-            [w.strip('"') for w in re.findall(r'"[^"]*"|\S+', content)] if '"' in content else content.split()
-        )
+        words = [w.strip('"') for w in re.findall(r'"[^"]*"|\S+', content)] if '"' in content else content.split()
         if not words or words[0].startswith("%"):
             continue
         if words[0].lower() in ("*network", *_AFTER_THE_NETWORK):

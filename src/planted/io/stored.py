@@ -42,9 +42,7 @@ def read_npz(source: Source, options: ReadOptions) -> Data:
             parts = {name: _array(archive.open(file)) for name, file in files.items()}
             value = _own_archive(parts) if "planted_format" in files else _sparse_archive(parts, source.raw)
         else:
-            name, notes = _choose(
-                {name: _header(archive.open(file))[0] for name, file in files.items()}, options
-            )
+            name, notes = _choose({name: _header(archive.open(file))[0] for name, file in files.items()}, options)
             value = _array(archive.open(files[name]))
     return annotate(from_object(value, _for_arrays(options)), *notes)
 
@@ -91,9 +89,7 @@ def _choose(shapes: Mapping[str, Shape], options: ReadOptions) -> tuple[str, lis
     """The variable that was asked for, or the only one that is more than a vector."""
     if options.variable is not None:
         if options.variable not in shapes:
-            raise InputError(
-                f"{flag('variable')} must be one of {some(shapes, 12)}; got {quoted(options.variable)}"
-            )
+            raise InputError(f"{flag('variable')} must be one of {some(shapes, 12)}; got {quoted(options.variable)}")
         return options.variable, []
     found = [name for name, shape in shapes.items() if sum(side > 1 for side in shape) >= 2]
     if len(found) > 1:
@@ -109,9 +105,7 @@ def _sparse_archive(parts: dict[str, NDArray[Any]], raw: bytes) -> Any:
 
     check_vertices(int(parts["shape"].max()))
     matrix = load_npz(io.BytesIO(raw))
-    if hasattr(
-        matrix, "check_format"
-    ):  # SciPy trusts stored indices, and would follow bad ones out of bounds.
+    if hasattr(matrix, "check_format"):  # SciPy trusts stored indices, and would follow bad ones out of bounds.
         matrix.check_format(full_check=True)
     return matrix
 
@@ -143,9 +137,7 @@ def _own_archive(parts: dict[str, NDArray[Any]]) -> Data:
     if any(names is not None and names.shape != (side,) for names, side in zip(labels, shape, strict=True)):
         raise ValueError("the labels do not match the shape")
     if "values" in parts:
-        return from_dense(
-            parts["values"], ReadOptions(kind="matrix" if len(shape) == 2 else "tensor"), (*labels,)
-        )
+        return from_dense(parts["values"], ReadOptions(kind="matrix" if len(shape) == 2 else "tensor"), (*labels,))
     check_vertices(sum(shape))
     u, v = parts["edges"].T
     if len(shape) == 1:

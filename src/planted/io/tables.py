@@ -33,9 +33,7 @@ def grid_edges(grid: Grid, layout: Layout, options: ReadOptions) -> Edges:
     labels, u, v = number_labels(first, second)
     if labels.str.contains("[^ -~]").any() and (alike := len(labels) - composed(labels).n_unique()):
         labels, u, v = number_labels(composed(first), composed(second))
-        notes.append(
-            f"{were(alike, 'label')} merged with one that has the same accents or spaces in other bytes."
-        )
+        notes.append(f"{were(alike, 'label')} merged with one that has the same accents or spaces in other bytes.")
     notes += check_labels(labels, lambda label: grid.lines[np.argmax((u == label) | (v == label))])
     weights = None if layout.weight is None else _weights(grid, layout, options)
     return Edges(len(labels), u, v, as_labels(labels), weights, notes=(*notes, *evened))
@@ -50,9 +48,7 @@ def _spare_rows(first: pl.Series, second: pl.Series, layout: Layout) -> tuple[pl
     total = first[-1] or ""
     if layout.width > 2 and second[-1] is None and headers.is_total(total):
         reasons["holding totals"] = first.eq_missing(total) & second.is_null()
-    notes = [
-        f"{were(int(rows.sum()), 'row')} dropped for {why}." for why, rows in reasons.items() if rows.any()
-    ]
+    notes = [f"{were(int(rows.sum()), 'row')} dropped for {why}." for why, rows in reasons.items() if rows.any()]
     return reduce(or_, reasons.values()), notes
 
 
@@ -88,9 +84,7 @@ def _weights(grid: Grid, layout: Layout, options: ReadOptions) -> NDArray[np.flo
     if cells.head(1).str.starts_with("{").any():
         cells = cells.str.extract(r"'weight': (?:np\.\w+\()?([^,})]+)")
     strict = options.min_weight is not None
-    weights = parse_numbers(
-        cells, options.decimal, lambda i: f"line {grid.lines[i]}, column {name},", strict=strict
-    )
+    weights = parse_numbers(cells, options.decimal, lambda i: f"line {grid.lines[i]}, column {name},", strict=strict)
     zeros = int(np.count_nonzero(weights == 0))
     if zeros and layout.weight_is_guess and not strict:
         if not layout.ignores_zeros(zeros, len(weights)):
@@ -119,9 +113,7 @@ def grid_matrix(grid: Grid, layout: Layout, options: ReadOptions) -> Data:
     values = parse_numbers(grid.block(columns), options.decimal, place).reshape(len(grid), len(columns))
     if np.isinf(values).any():
         raise InputError(f"{place(int(np.isinf(values).argmax()))} is infinite; leave a missing cell empty")
-    row_labels = (
-        None if layout.row_labels is None else as_labels(grid.column(layout.row_labels).fill_null(""))
-    )
+    row_labels = None if layout.row_labels is None else as_labels(grid.column(layout.row_labels).fill_null(""))
     column_labels = np.array(layout.header, object)[list(columns)] if layout.header else None
     notes = layout.notes
     if row_labels is not None and (void := (row_labels == "") & np.isnan(values).all(axis=1)).any():

@@ -26,9 +26,7 @@ def read_text(source: Source, options: ReadOptions) -> Data:
         from planted.io.tables import adjacency_lists
 
         options.allow(("layout", "skip", "separator", "encoding"), "adjacency lists")
-        return to_network(
-            adjacency_lists(Grid.from_text(source.text(options.encoding), head.dialect)), options
-        )
+        return to_network(adjacency_lists(Grid.from_text(source.text(options.encoding), head.dialect)), options)
     if _is_konect(head) and options.layout is None and not options.wants_numbers:
         options = replace(options, layout="edges")
     layout = find_layout([*_commented_header(head, options), *head.rows], options)
@@ -94,10 +92,7 @@ def _check_first_row(edges: Edges, line: int) -> None:
     counts = len(edges.u) > 10 and b == str(len(edges.u) - 1) and a in (str(edges.n - 1), str(edges.n - 2))
     if not counts and not (headers.is_text(a) and headers.is_text(b)):
         return
-    uses = [
-        np.count_nonzero(edges.u == end[0]) + np.count_nonzero(edges.v == end[0])
-        for end in (edges.u, edges.v)
-    ]
+    uses = [np.count_nonzero(edges.u == end[0]) + np.count_nonzero(edges.v == end[0]) for end in (edges.u, edges.v)]
     shapes = {shape(str(edges.labels[end[1]])) for end in (edges.u, edges.v)}
     strange = uses == [1, 1] and edges.n < 2 * len(edges.u) and shape(a) not in shapes
     if strange or (counts and uses[1] == 1):

@@ -25,18 +25,12 @@ def find_layout(rows: list[Row], options: ReadOptions) -> Layout:
     first, *rest = (row.cells for row in rows[top:])
     if not _has_header(first, rest, options):
         width = _usual_width([first, *rest])
-        return choose_columns(
-            Layout(rows[top].line, width, None, notes), _columns([first, *rest], width), options
-        )
+        return choose_columns(Layout(rows[top].line, width, None, notes), _columns([first, *rest], width), options)
     if not rest:
-        raise InputError(
-            "it has a header and no rows" if options.wants_numbers else f"{NO_EDGES}, only a header"
-        )
+        raise InputError("it has a header and no rows" if options.wants_numbers else f"{NO_EDGES}, only a header")
     header = _with_corner(first, rest)
     width = max(_filled_width(header), min(len(header), _usual_width(rest)))
-    return choose_columns(
-        Layout(rows[top + 1].line, width, header[:width], notes), _columns(rest, width), options
-    )
+    return choose_columns(Layout(rows[top + 1].line, width, header[:width], notes), _columns(rest, width), options)
 
 
 def _padded(cells: Cells, width: int) -> Cells:

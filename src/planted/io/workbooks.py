@@ -43,9 +43,7 @@ def _check_extent(raw: bytes) -> None:
                 sheet = archive.read(name)
                 letters = set(re.findall(rb'r=["\']([A-Za-z]{1,7})\d', sheet))
                 rows = max(map(int, set(re.findall(rb'r=["\'][A-Za-z]*(\d{1,12})', sheet))), default=0)
-                columns = [
-                    sum(26**i * (c - 64) for i, c in enumerate(word.upper()[::-1])) for word in letters
-                ]
+                columns = [sum(26**i * (c - 64) for i, c in enumerate(word.upper()[::-1])) for word in letters]
                 check_cells((rows, max(columns, default=0)), cell_bytes=64)
 
 
@@ -55,9 +53,7 @@ def _choose_sheet(book: Any, wanted: str | int | None) -> tuple[str, list[str]]:
         for number, name in sorted(enumerate(names, 1), key=lambda sheet: sheet[1] != wanted):
             if str(wanted).casefold() in (name.casefold(), str(number)):
                 return name, []
-        raise InputError(
-            f"{flag('sheet')} must be one of {some(names, 12)}, or its number; got {quoted(wanted)}"
-        )
+        raise InputError(f"{flag('sheet')} must be one of {some(names, 12)}, or its number; got {quoted(wanted)}")
     if len(names) == 1:
         return names[0], []
     sheets = [book.load_sheet(name, header_row=None, dtypes="string") for name in names]
@@ -65,15 +61,11 @@ def _choose_sheet(book: Any, wanted: str | int | None) -> tuple[str, list[str]]:
     tables = [name for name in tables if name.casefold() == "edges"] or tables
     if len(tables) > 1:
         raise InputError(f"it has the sheets {some(tables, 12)}; choose one with {flag('sheet')}")
-    return tables[0], [
-        f"The sheet {quoted(tables[0])} was read, of {len(names)}; {flag('sheet')} chooses another."
-    ]
+    return tables[0], [f"The sheet {quoted(tables[0])} was read, of {len(names)}; {flag('sheet')} chooses another."]
 
 
 def _cells(book: Any, name: str) -> Grid:
-    sheets = (
-        book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind) for kind in ("string", "float")
-    )
+    sheets = (book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind) for kind in ("string", "float"))
     frames = [sheet.to_polars() for sheet in sheets]
     rows, width = frames[0].shape
     if not rows * width:

@@ -111,9 +111,7 @@ def _matrix_frame(data: Array) -> "tuple[pl.DataFrame, list[str] | None]":
     frame = pl.from_numpy(data.values, orient="row")
     if not data.labels:
         return frame, None
-    rows, columns = (
-        list(map(str, data.names(mode, range(size)))) for mode, size in enumerate(data.values.shape)
-    )
+    rows, columns = (list(map(str, data.names(mode, range(size)))) for mode, size in enumerate(data.values.shape))
     return frame.insert_column(0, pl.Series("row", rows)), ["", *columns]
 
 

@@ -33,9 +33,7 @@ def read_xml(source: Source, options: ReadOptions) -> Data:
                 label = values.get("label") or values.get("name")
                 found.add_vertex(element.get("id"), label, values.get("bipartite", values.get("type")))
             else:
-                found.add_edge(
-                    element.get("source"), element.get("target"), values.get(found.weight_name.lower())
-                )
+                found.add_edge(element.get("source"), element.get("target"), values.get(found.weight_name.lower()))
                 found.directed |= element.get("type") == "directed" or element.get("directed") == "true"
             element.clear()
         elif tag == "graph":

@@ -85,18 +85,14 @@ class HiddenGeometry(Model[Graph]):
         if self.blocks is not None:
             self._set(blocks=tuple(self.blocks))
             if len(self.blocks) != self.background.n:
-                raise InputError(
-                    f"blocks needs {self.background.n} labels, one a vertex; got {len(self.blocks)}"
-                )
+                raise InputError(f"blocks needs {self.background.n} labels, one a vertex; got {len(self.blocks)}")
         self._set(k=whole_number("k", self.k, 0, min(len(self._eligible), MOST_HIDDEN)))
         self._set(d=whole_number("d", self.d, 2))
 
     @cached_property
     def _eligible(self) -> NDArray[np.intp]:
         degrees = self.background.degrees
-        return np.flatnonzero(
-            degrees >= (np.median(degrees) if self.least_degree is None else self.least_degree)
-        )
+        return np.flatnonzero(degrees >= (np.median(degrees) if self.least_degree is None else self.least_degree))
 
     @cached_property
     def _probabilities(self) -> PairProbabilities:

@@ -47,9 +47,7 @@ class PairProbabilities:
         totals = np.maximum(between.sum(axis=1), 1)
         share = ends / sizes / totals[block_of]
         odds = np.outer(share, share) * between[np.ix_(block_of, block_of)]
-        _scale_odds(
-            odds, pairs, ends, block_of, between, np.empty((2, len(ends))), np.empty((2, count, count))
-        )
+        _scale_odds(odds, pairs, ends, block_of, between, np.empty((2, len(ends))), np.empty((2, count, count)))
         return cls(classes, odds / (1 + odds))
 
     def among(self, vertices: NDArray[Any]) -> NDArray[np.float64]:
@@ -145,9 +143,7 @@ def _scale_odds(
 
 
 @kernel
-def _skip_absent(
-    starts: NDArray[np.intp], table: NDArray[np.float64], seed: int, ends: NDArray[np.int64]
-) -> int:
+def _skip_absent(starts: NDArray[np.intp], table: NDArray[np.float64], seed: int, ends: NDArray[np.int64]) -> int:
     """Jump from edge to edge by geometric gaps. Fills `ends` if it has room, and returns their number."""
     counter = found = 0
     for c in range(len(table)):

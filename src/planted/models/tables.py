@@ -44,9 +44,7 @@ def _like(table: Table, pairs: Numbers) -> Table:
     return replace(table, graph=filled.with_reading(replace(filled.reading, repeats=0)))
 
 
-def _add_ring(
-    table: Table, k: int, width: int, p: float, camouflage: float, rng: np.random.Generator
-) -> Sample[Table]:
+def _add_ring(table: Table, k: int, width: int, p: float, camouflage: float, rng: np.random.Generator) -> Sample[Table]:
     members, columns = choose(table.rows, k, rng), choose(table.columns, width, rng)
     row, column = np.nonzero(rng.random((k, width)) < p)
     added = [_pairs(table), np.array([members[row], columns[column]])]

@@ -43,9 +43,7 @@ def _document(result: Result, data: Graph | Table) -> Iterator[str]:
     findings = _findings(result, data.rows if isinstance(data, Table) else 0)
     for vertex, own in enumerate(_vertices(data)):
         values = own | findings.get(vertex, {"group": 0})
-        cells = (
-            f'<data key="{key}">{escape(printable(v))}</data>' for key, v in values.items() if v is not None
-        )
+        cells = (f'<data key="{key}">{escape(printable(v))}</data>' for key, v in values.items() if v is not None)
         yield f'<node id="n{vertex}">{"".join(cells)}</node>\n'
     for start in range(0, graph.m, _EDGES_AT_ONCE):
         u, v = (ends[start : start + _EDGES_AT_ONCE].tolist() for ends in graph.pairs)

@@ -101,9 +101,7 @@ def _evidence(result: Result) -> Section:
         about = [words.TESTS.get(test.name, ""), f"size {test.size:,}" if test.size else ""]
         about.append(f"against {test.null}" if test.null != result.null else "")
         row = [test.name, figure(test.statistic), z, probability(test.pvalue, result.alpha)]
-        rows.append(
-            [*row, *["-" if test.threshold is None else rule] * ruled, ", ".join(filter(None, about))]
-        )
+        rows.append([*row, *["-" if test.threshold is None else rule] * ruled, ", ".join(filter(None, about))])
     remarks = []
     floors = [
         draws
@@ -119,9 +117,7 @@ def _evidence(result: Result) -> Section:
     if any(test.z is not None for test in result.tests):
         remarks.append("z says how far out the data lie, in standard deviations of the null.")
     if any(test.size and test.z and not test.null_distribution for test in result.tests):
-        remarks.append(
-            "A search without null draws gives the z of its best set, which is large even in noise."
-        )
+        remarks.append("A search without null draws gives the z of its best set, which is large even in noise.")
     if len(result.tests) > 1:
         remarks.append("Each p-value allows for every test and size that was tried against its null.")
     methods = dict.fromkeys(test.calibration for test in result.tests)
@@ -146,9 +142,7 @@ def _explained(result: Result) -> Section:
 
 
 def _overview(result: Result) -> Section:
-    measures = list(
-        dict.fromkeys(key for group in result.groups for key in group.observed if _ratio(group, key))
-    )
+    measures = list(dict.fromkeys(key for group in result.groups for key in group.observed if _ratio(group, key)))
     rows = [
         [
             str(number),

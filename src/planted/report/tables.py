@@ -32,9 +32,7 @@ def members(result: Result) -> pl.DataFrame:
         side = "vertex" if result.input.get("kind") == "graph" else "row"
         frame = _side(group, number, side, group.indices, group.evidence)
         axes = zip(*group.positions or [], strict=True)
-        frames.append(
-            frame.with_columns(pl.Series(f"x{i}", axis, pl.Float64) for i, axis in enumerate(axes, 1))
-        )
+        frames.append(frame.with_columns(pl.Series(f"x{i}", axis, pl.Float64) for i, axis in enumerate(axes, 1)))
         labels += group.members
         if group.columns is not None:
             frames.append(_side(group, number, "column", group.column_indices or [], group.column_evidence))
@@ -66,9 +64,7 @@ def write_csv(result: Result, frame: pl.DataFrame, path: PathLike) -> None:
         frame.write_csv(temporary, quote_style="non_numeric", include_bom=accented)
 
 
-def _side(
-    group: Group, number: int, side: str, indices: list[int], evidence: list[float] | None
-) -> pl.DataFrame:
+def _side(group: Group, number: int, side: str, indices: list[int], evidence: list[float] | None) -> pl.DataFrame:
     values = {
         "group": number,
         "side": side,

@@ -82,9 +82,7 @@ def blocks(edges: Edges) -> list[Edges]:
 
 def theta(lengths: Sequence[int]) -> Edges:
     """Two vertices joined by separate paths of these lengths."""
-    paths = [
-        ["a", *(f"{path}.{step}" for step in range(1, length)), "b"] for path, length in enumerate(lengths)
-    ]
+    paths = [["a", *(f"{path}.{step}" for step in range(1, length)), "b"] for path, length in enumerate(lengths)]
     return numbered(path[step : step + 2] for path in paths for step in range(len(path) - 1))
 
 

@@ -21,9 +21,7 @@ def measure(study: Study) -> pl.DataFrame:
 
 
 def draw(table: pl.DataFrame) -> Figure:
-    figure, (raw, scaled) = panels(
-        "Signed-triangle test, $k=n$, $q=1/2$", "The same against $d/n^3$", sharey=True
-    )
+    figure, (raw, scaled) = panels("Signed-triangle test, $k=n$, $q=1/2$", "The same against $d/n^3$", sharey=True)
     ratios = np.geomspace(_RATIOS[0], _RATIOS[-1], 60)
     for series, ((n,), rows) in enumerate(table.group_by("n", maintain_order=True)):
         dimensions = (ratios * n**3).round()

@@ -27,9 +27,7 @@ def draw(table: pl.DataFrame) -> Figure:
     power.plot([betas[0], 1, 1, betas[-1]], [0.05, 0.05, 1, 1], color="black")
     for series, ((n,), rows) in enumerate(table.group_by("n", maintain_order=True)):
         values, vectors = (rows.filter(detector=name) for name in ("top-eigenvalue", "top-eigenvector"))
-        top.plot(
-            values["beta"], values["statistic_mean"], MARKERS[series], color=COLOURS[series], label=f"$n={n}$"
-        )
+        top.plot(values["beta"], values["statistic_mean"], MARKERS[series], color=COLOURS[series], label=f"$n={n}$")
         points(overlap, vectors["beta"], vectors, "overlap", series)
         points(power, values["beta"], values, "power", series)
         power.plot(betas, [theory.eigenvalue_power(n, beta) for beta in betas], color=COLOURS[series])

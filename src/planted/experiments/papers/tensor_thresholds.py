@@ -11,10 +11,7 @@ _PRINTED = {2: 1.0, 3: 1.398841, 4: 1.566974, 5: 1.67676, 6: 1.757589, 10: 1.955
 
 
 def measure(_: Study) -> pl.DataFrame:
-    rows = [
-        (k, beta, theory.beta_2nd(k), theory.lambda_2nd(k), theory.noise_norm(k))
-        for k, beta in _PRINTED.items()
-    ]
+    rows = [(k, beta, theory.beta_2nd(k), theory.lambda_2nd(k), theory.noise_norm(k)) for k, beta in _PRINTED.items()]
     return pl.DataFrame(rows, ["order", "printed_beta_2nd", "beta_2nd", "lambda_2nd", "mu"], orient="row")
 
 

@@ -157,9 +157,7 @@ def _add_by_class(
 
 
 @kernel
-def _cycles(
-    offsets: Offsets, indices: Vertices, rank: Vertices, weights: Vector, paths: Vector, sums: Vector
-) -> None:
+def _cycles(offsets: Offsets, indices: Vertices, rank: Vertices, weights: Vector, paths: Vector, sums: Vector) -> None:
     # Each cycle is met from its vertex of highest degree, so that no step leaves a hub for a lesser start
     # (Chiba and Nishizeki, 1985). The three passes gather two-step paths, share out their pairs, and clear.
     starts, ends = offsets.view(np.uint64), indices.view(np.uint32)

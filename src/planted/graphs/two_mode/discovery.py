@@ -38,17 +38,11 @@ def discover(table: Table, verdict: Verdict, run: Run, most: int) -> tuple[list[
             if len(groups) == most:
                 return groups, True
             groups.append(
-                block.as_group(
-                    table, numbers, pvalue=max(pvalue, floor), null=verdict.null.name, found_by=test
-                )
+                block.as_group(table, numbers, pvalue=max(pvalue, floor), null=verdict.null.name, found_by=test)
             )
         left = np.setdiff1d(numbers, [row for group in groups for row in group.indices])
         rest = Table(table.graph.subgraph(left), int(np.searchsorted(left, table.rows)))
-        if (
-            len(left) == len(numbers)
-            or groups[-1].kind == "unclear"
-            or leaves_no_room(verdict.null.name, rest)
-        ):
+        if len(left) == len(numbers) or groups[-1].kind == "unclear" or leaves_no_room(verdict.null.name, rest):
             return groups, False
         if len(groups) == most or turn == _TURNS - 1:
             break
@@ -79,24 +73,18 @@ def _blocks(
         yield *rich[0], "geometry"
 
 
-def _rings_before_geometry(
-    verdict: Verdict, rings: list[Ring], alpha: float, rng: np.random.Generator
-) -> int:
+def _rings_before_geometry(verdict: Verdict, rings: list[Ring], alpha: float, rng: np.random.Generator) -> int:
     """How many rings to report: all, unless the first few mask a geometry that the rest are parts of."""
     left = np.arange(verdict.null.observed.n)
     for count, ring in enumerate(rings[:-1][:_MOST_MASKING], 1):
         left = np.setdiff1d(left, ring.vertices[ring.vertices < verdict.search.rows])
         rest = verdict.residual.restrict(left)
-        if rest.graph.m and _first_sphere(
-            _rich_in_cycles(verdict, rest, verdict.search.peeled(rest), alpha), rng
-        ):
+        if rest.graph.m and _first_sphere(_rich_in_cycles(verdict, rest, verdict.search.peeled(rest), alpha), rng):
             return count
     return len(rings)
 
 
-def _first_sphere(
-    rich: Iterable[tuple[Block, float]], rng: np.random.Generator
-) -> tuple[Block, float] | None:
+def _first_sphere(rich: Iterable[tuple[Block, float]], rng: np.random.Generator) -> tuple[Block, float] | None:
     for block, pvalue in rich:
         rows = np.searchsorted(block.vertices, block.cycles.rows(block.residual))
         if sphere := fit_sphere(block.residual, block.vertices[:rows], block.vertices[rows:], rng):

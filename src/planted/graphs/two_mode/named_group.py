@@ -28,9 +28,7 @@ def named_group_test(table: Table, null: Null, rows: Vertices, run: Run) -> tupl
         affordable=affordable_draws(search.cost / 2),
         least_spread=[0.15, 1.0],
     )
-    tests = [
-        calibration.test(name, at, null.name, len(rows)) for at, name in enumerate(("four-cycles", "ring"))
-    ]
+    tests = [calibration.test(name, at, null.name, len(rows)) for at, name in enumerate(("four-cycles", "ring"))]
     if calibration.pvalue > run.alpha:
         return tests, []
     residual = Residual.of(null.observed, search.centring)
@@ -49,7 +47,5 @@ def _scores(search: TableSearch, rows: Vertices, graph: Graph) -> tuple[list[flo
     return [search.cycles.total(theirs)[0], max([NO_RING, *(ring.saving for ring in rings)])], rings
 
 
-def _scores_of_a_draw(
-    null: Null, search: TableSearch, rows: Vertices, rng: np.random.Generator
-) -> list[float]:
+def _scores_of_a_draw(null: Null, search: TableSearch, rows: Vertices, rng: np.random.Generator) -> list[float]:
     return _scores(search, rows, null.draw(rng))[0]

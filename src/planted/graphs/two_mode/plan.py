@@ -1,10 +1,14 @@
 """The plan for a two-mode table: check the options, give the verdict, and then describe the groups."""
 
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from planted.data import Table
 from planted.engine import Options, Run
 from planted.errors import one_of
+from planted.graphs.nulls import renumbered
 from planted.graphs.two_mode.cycles import count_four_cycles
 from planted.graphs.two_mode.discovery import MOST_GROUPS, discover
 from planted.graphs.two_mode.named_group import named_group_test
@@ -22,7 +26,7 @@ def detect_in_table(table: Table, options: Options, run: Run) -> Result:
         options.allow(("null", "group"), "the test of a named group")
     one_of("the test for a two-mode table", options.test, ("auto", *TESTS))
     null = one_of("the null for a two-mode table", options.null, NULLS).replace("auto", "degrees")
-    found = _findings(table, null, options, run)
+    found = _in_random_order(table, null, options, run)
     pvalue = min((test.pvalue for test in found["tests"]), default=1.0)
     return Result(
         detected=pvalue <= run.alpha,
@@ -40,6 +44,24 @@ def detect_in_table(table: Table, options: Options, run: Run) -> Result:
         },
         **found,
     )
+
+
+def _in_random_order(table: Table, name: str, options: Options, run: Run) -> dict[str, Any]:
+    """The findings, with the user's numbering hidden from the search for the reason that `renumbered` gives."""
+    rng = run.stream("vertex order")
+    rows, columns = rng.permutation(table.rows), rng.permutation(table.columns)
+    labels = (
+        order if given is None else given[order]
+        for order, given in ((rows, table.row_labels), (columns, table.column_labels))
+    )
+    mixed = Table(renumbered(table.graph, np.r_[rows, table.rows + columns]), table.rows, *labels)
+    named = None if options.group is None else np.flatnonzero(np.isin(rows, options.group))
+    found = _findings(mixed, name, replace(options, group=named), run)
+    found["groups"] = [
+        replace(group, indices=rows[group.indices].tolist(), column_indices=columns[group.column_indices].tolist())
+        for group in found.get("groups", [])
+    ]
+    return found
 
 
 def _findings(table: Table, name: str, options: Options, run: Run) -> dict[str, Any]:

@@ -63,6 +63,4 @@ def table_reach(rows: int, columns: int, q: float, tests: tuple[str, ...]) -> Re
         else f"a geometry of about {size:,} by {size:,} in dimension {name.split('=')[1]}"
         for name, size in limits.items()
     ]
-    return Reach(
-        f"This run would probably have found {', or '.join(found)} (heuristic, for average degrees).", limits
-    )
+    return Reach(f"This run would probably have found {', or '.join(found)} (heuristic, for average degrees).", limits)

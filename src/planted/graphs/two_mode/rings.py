@@ -116,10 +116,7 @@ class RingFinder:
         # Paths through the largest hubs are most of the work and say least.
         degrees = np.sort(graph.degrees)
         affordable = int(np.searchsorted(np.cumsum(degrees.astype(float) ** 2), seeding_work(graph.m)))
-        means = [
-            graph.m / max(int(np.count_nonzero(side)), 1)
-            for side in np.split(graph.degrees, [self.table.rows])
-        ]
+        means = [graph.m / max(int(np.count_nonzero(side)), 1) for side in np.split(graph.degrees, [self.table.rows])]
         cap = max(degrees[min(affordable, graph.n - 1)], 2 * max(means))
         seeds, promise = np.full((graph.n, 1 + _PARTNERS), -1, np.int32), np.full(graph.n, -np.inf)
         order = np.random.default_rng(0).permutation(np.flatnonzero(graph.degrees >= 2)).astype(np.uint32)

@@ -33,9 +33,7 @@ _DRAWS = 24
 _DIMENSIONS = range(2, 2000)
 
 
-def fit_sphere(
-    residual: Residual, rows: Vertices, columns: Vertices, rng: np.random.Generator
-) -> Sphere | None:
+def fit_sphere(residual: Residual, rows: Vertices, columns: Vertices, rng: np.random.Generator) -> Sphere | None:
     """The block's dimension with a 95% interval, or None if it is not geometric."""
     rows, columns = (np.sort(rng.permutation(side)[:_SAMPLE]) for side in (rows, columns))
     block = cells(Table(residual.graph.subgraph(np.r_[rows, columns]), len(rows)))
@@ -53,9 +51,7 @@ def fit_sphere(
         return cycle_moment(density, d, 4)
 
     def nearest(count: float) -> int:
-        at = bisect_left(
-            _DIMENSIONS, True, key=lambda d: scale * math.sqrt(moment(d) * moment(d + 1)) < count
-        )
+        at = bisect_left(_DIMENSIONS, True, key=lambda d: scale * math.sqrt(moment(d) * moment(d + 1)) < count)
         return _DIMENSIONS.start + at
 
     # The exact moment of a uniform sphere gives the curve, and simulation its height for these probabilities.
@@ -64,9 +60,7 @@ def fit_sphere(
         dimension = nearest(observed[0])
         fitted = np.array([spheres.features(spheres.draw(dimension)) for _ in range(draws)])
         scale = max(fitted[:, 0].mean(), 1e-9) / moment(dimension)
-    slack = np.hypot(
-        3.5 * fitted.std(axis=0, ddof=1), np.array([0.3, 0.15, 0.15, 0.15]) * fitted.mean(axis=0)
-    )
+    slack = np.hypot(3.5 * fitted.std(axis=0, ddof=1), np.array([0.3, 0.15, 0.15, 0.15]) * fitted.mean(axis=0))
     slack[2] += 0.15  # The skew of a half-filled sphere is 0, so it has no relative tolerance.
     # In a block not well above d in size, these features cannot tell a sphere from anything else.
     if min(block.shape) < 4 * dimension or (np.abs(observed - fitted.mean(axis=0)) > slack).any():
@@ -74,9 +68,7 @@ def fit_sphere(
     usual = [spheres.misplaced(spheres.draw(dimension), dimension) for _ in range(5)]
     if spheres.misplaced(block, dimension) > np.mean(usual) + 2 * np.std(usual, ddof=1) + _DOUBT:
         return None
-    margin = math.hypot(
-        1.1 * special.stdtrit(_DRAWS - 1, 0.975) * fitted[:, 0].std(ddof=1), _DOUBT * observed[0]
-    )
+    margin = math.hypot(1.1 * special.stdtrit(_DRAWS - 1, 0.975) * fitted[:, 0].std(ddof=1), _DOUBT * observed[0])
     return Sphere(nearest(observed[0]), (nearest(observed[0] + margin), nearest(observed[0] - margin)))
 
 

@@ -60,13 +60,9 @@ def panels(result: Result) -> Iterator[Panel]:
         caption += " A member of several groups is drawn in the first." * (len(set(members)) < len(members))
         small = 0 < 4 * len(members) < rows
         if graph.n:
-            yield Panel(
-                "picture", title, caption, partial(_edges, data, groups, False), _SIZE if small else _ALONE
-            )
+            yield Panel("picture", title, caption, partial(_edges, data, groups, False), _SIZE if small else _ALONE)
         if small:
-            caption = (
-                "The groups, and for comparison a sample of the others from across the range of degrees."
-            )
+            caption = "The groups, and for comparison a sample of the others from across the range of degrees."
             yield Panel("picture", "Close-up", caption, partial(_edges, data, groups, True), _SIZE)
     elif isinstance(data, Array) and data.values.ndim == 2:
         order = "Groups first" if groups else "Sorted by component 1" if result.components else "As given"
@@ -117,9 +113,7 @@ def _edges(data: Graph | Table, groups: list[Group], close: bool, axes: Axes) ->
         names = data.names(0, rows.order[: _MOST_NAMES + 1])
         axes.set(xlabel="columns", ylabel="rows")
     drawn = (down[u] >= 0) & (across[v] >= 0)
-    edges = np.bincount(
-        down[u[drawn]] * columns.pixels + across[v[drawn]], minlength=rows.pixels * columns.pixels
-    )
+    edges = np.bincount(down[u[drawn]] * columns.pixels + across[v[drawn]], minlength=rows.pixels * columns.pixels)
     pairs = np.outer(np.bincount(down[down >= 0]), np.bincount(across[across >= 0]))
     density = edges.reshape(pairs.shape) / pairs
     darkest = float(np.quantile(density[density > 0], 0.99)) if density.any() else 1.0
@@ -151,9 +145,7 @@ def _values(data: Array, result: Result, axes: Axes) -> None:
     _show(axes, image, rows, columns, names, cmap="RdBu_r", vmin=-limit, vmax=limit)
 
 
-def _show(
-    axes: Axes, image: NDArray[Any], rows: _Side, columns: _Side, names: list[Any], **shading: Any
-) -> None:
+def _show(axes: Axes, image: NDArray[Any], rows: _Side, columns: _Side, names: list[Any], **shading: Any) -> None:
     height, width = len(rows.order), len(columns.order)
     axes.imshow(image, extent=(0, width, height, 0), aspect="auto", interpolation="none", **shading)
     axes.set_box_aspect(1)

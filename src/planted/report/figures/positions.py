@@ -41,9 +41,7 @@ def _positions(group: Group, graph: Graph | None, ink: str, axes: Axes) -> None:
         lines = points[np.random.default_rng(0).permutation(ends)[:_MOST_LINES]]
         alpha = float(np.clip(120 / (len(lines) + 1), 0.1, 0.5))
         axes.add_collection(LineCollection(list(lines), colors=MUTED, linewidths=0.5, alpha=alpha))
-    axes.scatter(
-        x, y, s=26 if len(points) < 300 else 9, color=ink, edgecolors="white", linewidths=0.5, zorder=3
-    )
+    axes.scatter(x, y, s=26 if len(points) < 300 else 9, color=ink, edgecolors="white", linewidths=0.5, zorder=3)
     named = len(points) <= _MOST_NAMES
     for member, (left, bottom) in zip(group.members, points + 0.04 * radius if named else [], strict=False):
         axes.text(left, bottom, shortened(member, 14), fontsize=7, parse_math=False)
