@@ -50,7 +50,8 @@ def peers(graph, truth, d):
 
 def recovery(models, draws):
     print(
-        "| Model | Found | Median F1 | d within 20% | Interval covers d | A second group | Triangle test | Leiden | k-core | Clustering | Spectral |"
+        "| Model | Found | Median F1 | d within 20% | Interval covers d | A second group "
+        "| Triangle test | Leiden | k-core | Clustering | Spectral |"
     )
     print("|---" + "|---:" * 10 + "|")
     for name, model in models.items():

@@ -69,7 +69,8 @@ def as_row(work, *figures):
         return f"| {work} | {seconds(taken)} | {seconds(budget)}{' **missed**' * (taken > budget)} |"
     peer, ours, theirs, target = figures
     ratio = f"{theirs / ours:,.{int(theirs < 10 * ours)}f}x"
-    return f"| {work} | {seconds(ours)} | {peer} | {seconds(theirs)} | {ratio} | {target:g}x{' **missed**' * (theirs < target * ours)} |"
+    goal = f"{target:g}x{' **missed**' * (theirs < target * ours)}"
+    return f"| {work} | {seconds(ours)} | {peer} | {seconds(theirs)} | {ratio} | {goal} |"
 
 
 def hardware():

@@ -4,7 +4,7 @@ import slow_graphs as slow
 from hypothesis import given
 from hypothesis import strategies as st
 
-from planted import Graph, InputError
+from planted import Graph, InputError, models
 from planted.data import bits
 from planted.graphs.triangles import count_on_bits, count_on_lists, count_triangles, signed_triangles
 
@@ -13,6 +13,11 @@ from planted.graphs.triangles import count_on_bits, count_on_lists, count_triang
 def test_both_kernels_count_exactly(a, jobs):
     graph = Graph.from_matrix(a)
     assert count_on_bits(graph, jobs) == count_on_lists(graph, jobs) == slow.triangles(a)
+
+
+def test_a_graph_wider_than_one_tile():
+    graph = models.ErdosRenyi(7300, 0.02).sample(rng=0).data
+    assert count_on_bits(graph, 2) == count_on_lists(graph) > 0
 
 
 @pytest.mark.parametrize("jobs", [1, 2, 5])

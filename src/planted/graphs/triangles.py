@@ -53,28 +53,37 @@ def orient(graph: Graph) -> tuple[Vertices, Offsets, Vertices]:
     return rank, offsets[:-1], heads
 
 
+_TILE_WORDS = 56
+
 _AHEAD = 16
 """How many edges ahead the list kernel fetches."""
 
 
 @kernel
 def _count_tiles(bits: Bits, n: int, part: int, parts: int) -> int:
-    # Triangles k < j < i. A tile holds 64 rows j, word by word, cut off at the diagonal.
-    words = bits.shape[1]
-    spare = np.empty(64 * words + 8, np.uint64)
+    # Triangles k < j < i. A tile holds 64 rows j, word by word, cut off at the diagonal. It is narrow enough
+    # for the first-level cache, and in a large graph the rows i that meet it are few enough for the second.
+    spare = np.empty(64 * _TILE_WORDS + 8, np.uint64)
     tile = spare[(-(spare.ctypes.data >> 3)) & 7 :]  # Aligned to a cache line.
-    total = 0
-    for band in range(words):
-        turn = band % (2 * parts)
-        if min(turn, 2 * parts - 1 - turn) != part:
-            continue
-        for j in range(64):
-            for word in range(band + 1):
-                tile[64 * word + j] = bits[64 * band + j, word]
-            tile[64 * band + j] &= (ONE << np.uint64(j)) - ONE
-        for i in range(64 * band, n):
-            chosen = tile[i] if i >> 6 == band else bits[i, band]
-            total += tile_overlap(tile, bits[i], band + 1, chosen)
+    total, height = 0, n if n < 6000 else 1024
+    for top in range(0, n, max(height, 1)):
+        bottom = min(top + height, n)
+        for left in range(0, (bottom + 63) >> 6, _TILE_WORDS):
+            for band in range(left, (bottom + 63) >> 6):
+                turn = band % (2 * parts)
+                if min(turn, 2 * parts - 1 - turn) != part:
+                    continue
+                words = min(band + 1 - left, _TILE_WORDS)
+                for j in range(64):
+                    for word in range(words):
+                        tile[64 * word + j] = bits[64 * band + j, left + word]
+                    if left + words > band:
+                        tile[64 * (words - 1) + j] &= (ONE << np.uint64(j)) - ONE
+                for i in range(max(64 * band, top), bottom):
+                    chosen = bits[i, band]
+                    if i >> 6 == band:
+                        chosen &= (ONE << np.uint64(i & 63)) - ONE
+                    total += tile_overlap(tile, bits[i, left:], words, chosen)
     return total
 
 
