@@ -8,12 +8,18 @@ from numpy.typing import NDArray
 
 from planted.data import Graph
 from planted.data.graph import Offsets, Vertices
+from planted.intrinsics import prefetch
 from planted.runtime import kernel
 
 Blocks = NDArray[np.intp]
 
 MOST = 40
 """Fitted blocks are the largest communities, up to this many, and one more block for all that is left."""
+
+_AHEAD = np.uint64(12)
+
+_LARGE = 500_000
+"""With more edges than this, vertices move in the order of their numbers, which is the order in memory."""
 
 
 def fit_communities(graph: Graph, rng: np.random.Generator) -> Blocks:
@@ -24,7 +30,7 @@ def fit_communities(graph: Graph, rng: np.random.Generator) -> Blocks:
     nine tenths of the edge ends.
     """
     communities, resolution = _louvain(graph, 1.0, rng), 1.0
-    for _ in range(2 if graph.m < 1e5 else 1 if graph.m < 5e5 else 0):
+    for _ in range(2 if graph.m < 1e5 else 1 if graph.m <= _LARGE else 0):
         inside, expected = (part.sum() for part in inside_edges(graph, communities))
         if not expected < inside < graph.m:
             break
@@ -64,7 +70,7 @@ def _louvain(graph: Graph, resolution: float, rng: np.random.Generator) -> Block
             *graph.csr,
             members,
             bounds,
-            rng.permutation(count),
+            np.arange(count) if graph.m > _LARGE else rng.permutation(count),
             moved,
             totals,
             resolution / max(2 * graph.m, 1),
@@ -74,7 +80,7 @@ def _louvain(graph: Graph, resolution: float, rng: np.random.Generator) -> Block
         return np.asarray(rank[moved])
 
     communities, count = move(alone, alone), graph.n
-    while communities.max() + 1 < count:
+    while communities.max() + 1 < (count if graph.m <= _LARGE else count / 2):
         count = communities.max() + 1
         communities = move(communities, communities)
     return move(alone, communities)
@@ -93,7 +99,7 @@ def _move(
     scratch: Vertices,
 ) -> None:
     """Move each unit (`members[bounds[u]:bounds[u + 1]]`) to the community that gains most, until few move."""
-    links, touched = scratch[0], scratch[1]
+    links, touched, last = scratch[0], scratch[1], np.uint64(len(indices) - 1)
     for _ in range(8 if len(order) == len(community) else 3):
         moves = 0
         for unit in order:
@@ -102,9 +108,13 @@ def _move(
                 community[members[at]] = len(community)  # Aside, so that the unit's own edges count for nobody.
             for at in range(bounds[unit], bounds[unit + 1]):
                 i = members[at]
+                prefetch(offsets, np.uint64(members[min(at + 8, len(members) - 1)]))
+                prefetch(indices, np.uint64(offsets[members[min(at + 4, len(members) - 1)]]))
                 ends += offsets[i + 1] - offsets[i]
                 for edge in range(np.uint64(offsets[i]), np.uint64(offsets[i + 1])):
+                    prefetch(community, np.uint64(indices[min(edge + _AHEAD, last)]))
                     other = np.uint32(community[np.uint32(indices[edge])])
+                    prefetch(totals, other)
                     touched[np.uint64(count)] = other
                     count += links[other] == 0
                     links[other] += 1
