@@ -1,6 +1,6 @@
 """Power and recovery of the default run on networks, told nothing, beside other ways to find a group.
 
-    python benchmarks/graph_power.py {geometry,others,counts} [--draws 30]
+    python benchmarks/graph_power.py {geometry,others,counts} [--draws 30] [--only TEXT]
 
 The peers give no verdict, so they are compared by F1 alone, and are favoured: each score is cut at the true
 size, from whichever end is better, and Leiden is credited with its best community.
@@ -122,8 +122,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", choices=["geometry", "others", "counts"])
     parser.add_argument("--draws", type=int, default=30)
+    parser.add_argument("--only", default="")
     given = parser.parse_args()
     if given.study == "counts":
         counts(given.draws)
     else:
-        recovery(geometry() if given.study == "geometry" else others(), given.draws)
+        models = geometry() if given.study == "geometry" else others()
+        recovery({name: model for name, model in models.items() if given.only in name}, given.draws)

@@ -23,6 +23,7 @@ def detect(data, **options):
         models.PlantedGeometry(400, 90, 8),
         models.PlantedGeometry(600, 150, 4, 0.1),
         models.PlantedGeometry(300, 220, 16),
+        models.PlantedGeometry(400, 120, 4, 0.8),
     ],
     ids=str,
 )

@@ -73,7 +73,8 @@ class _Spare:
             self.busy.release()
             while time.monotonic() - self.used < _LINGER or not self.busy.acquire(blocking=False):
                 time.sleep(_LINGER / 10)
-            _spares.remove(self)
+            if self in _spares:
+                _spares.remove(self)
 
     def ask(self, work: Callable[[], object]) -> Any:
         if self.process.poll() is not None:

@@ -1,7 +1,7 @@
 """Is a group's inside a sphere's, and of what dimension?
 
 The members are compared with simulated spheres that give every pair its own probability. The dimension is
-the one whose spheres have the group's signed triangles. The group is geometric only if those spheres also
+the one whose spheres have the group's signed triangles (or four-cycles, if it is very dense). The group is geometric only if those spheres also
 have its longer signed cycles and its clustering, and if blocks do not explain its triangles away.
 """
 
@@ -20,7 +20,7 @@ from planted.graphs.members import log_choose
 from planted.graphs.residual import Residual, Vector
 from planted.models.pairs import PairProbabilities
 from planted.models.sphere import sphere_points, thresholds_for
-from planted.theory.sphere import signed_triangle_moment
+from planted.theory.sphere import cap_density, cap_threshold, signed_triangle_moment
 
 _SAMPLE = 500
 """Larger groups are judged on a random sample of this many members, or of up to three times as many if sparse."""
@@ -61,39 +61,56 @@ def fit_sphere(
     if observed[0] < 6 * spheres.noise:
         return None
 
-    # The exact moment of a uniform sphere gives the curve, and simulation its height for these probabilities.
-    scale, dimension, fitted = float(math.perm(inside.n, 3)), 0, np.empty((0, 5))
+    # The moment of a uniform sphere gives the curve, and simulation its height for these probabilities.
+    q = inside.density
+    length = 3 if q < 0.6 else 4  # In denser spheres triangles no longer fall steadily with the dimension.
+    lead = length - 3
+    scale, dimension, fitted = float(math.perm(inside.n, length)), 0, np.empty((0, 5))
     for count in (max(draws // 20, 1), draws // 3, draws):
-        guess = round(_invert(observed[0] / scale, inside.density))
+        guess = round(_invert(observed[lead] / scale, q, length))
         kept = fitted if guess == dimension else fitted[:0]
         dimension, fitted = guess, np.vstack((kept, spheres.simulate(guess, count - len(kept)) - base))
-        if fitted[:, 0].min() <= 0 or (count == draws // 3 and not _same_shape(observed, fitted, 2.0)):
+        if min(fitted[:, lead].min(), observed[lead]) <= 0:
             return None
-        scale = fitted[:, 0].mean() / signed_triangle_moment(inside.density, dimension)
+        if count == draws // 3 and not _same_shape(observed, fitted, length, 2.0):
+            return None
+        scale = fitted[:, lead].mean() / _cycle_moment(q, dimension, length)
     stands_out = fitted[:, 1].mean() > 4 * spheres.cycle_noise
-    if not (stands_out and _same_shape(observed, fitted, 1.0) and spheres.beat_blocks(inside, dimension)):
+    if not (stands_out and _same_shape(observed, fitted, length, 1.0) and spheres.beat_blocks(inside, dimension)):
         return None
-    spread = 1.1 * special.stdtrit(draws - 1, 0.975) * fitted[:, 0].std(ddof=1)
-    margins = np.array([0, 1, -1]) * math.hypot(spread, (doubt or 0) * observed[0])
-    best, low, high = (round(_invert(total / scale, inside.density)) for total in observed[0] + margins)
+    spread = 1.1 * special.stdtrit(draws - 1, 0.975) * fitted[:, lead].std(ddof=1)
+    margins = np.array([0, 1, -1]) * math.hypot(spread, (doubt or 0) * observed[lead])
+    best, low, high = (round(_invert(total / scale, q, length)) for total in observed[lead] + margins)
     return Sphere(best, (low, high))
 
 
-def _same_shape(observed: Vector, fitted: Vector, leniency: float) -> bool:
+def _same_shape(observed: Vector, fitted: Vector, length: int, leniency: float) -> bool:
     """Whether every feature is the spheres', to within their noise and a tolerance for a few wrong members."""
-    # Between near dimensions each feature goes as a power of the triangles, so that much is no misfit.
-    powers, tolerance = np.array([0, 4 / 3, 5 / 3, 0.7, 0.7]), np.array([0.25, 0.12, 0.3, 0.1, 0.12])
-    shapes, shape = fitted / fitted[:, :1] ** powers, observed / observed[0] ** powers
+    # Between near dimensions each feature goes as a power of the cycles matched, so that much is no misfit.
+    lead = length - 3
+    powers, tolerance = np.array([3, 4, 5, 2.1, 2.1]) / length, np.array([0.25, 0.12, 0.3, 0.1, 0.12])
+    powers[lead], tolerance[lead] = 0, 0.25
+    if lead:  # Where most pairs are joined, clustering is the density's doing.
+        powers[3:] = 0
+    shapes, shape = fitted / fitted[:, [lead]] ** powers, observed / observed[lead] ** powers
     slack = np.hypot(np.array([3.5, 3.5, 3.5, 3.5, 2.4]) * shapes.std(axis=0, ddof=1), tolerance * shapes.mean(axis=0))
     return bool((np.abs(shape - shapes.mean(axis=0)) <= leniency * slack).all())
 
 
-def _invert(moment: float, q: float) -> float:
-    """The dimension, not rounded and from 2 to 1e12, whose signed-triangle moment at density q is this."""
+def _cycle_moment(q: float, d: float, length: int) -> float:
+    """The signed triangle exactly, or the signed four-cycle from its first two harmonics, at any real d."""
+    if length == 3:
+        return signed_triangle_moment(q, d)
+    t = cap_threshold(q, d)
+    return float((cap_density(t, d) * (1 - t * t) / (d - 1)) ** 4 * (d + (d + 2) * (d - 1) / 2 * t**4))
+
+
+def _invert(moment: float, q: float, length: int) -> float:
+    """The dimension, not rounded and from 2 to 1e12, whose signed cycle at density q has this mean."""
     low, high = math.log(2), math.log(_FLAT)
     for _ in range(18):
         middle = (low + high) / 2
-        low, high = (middle, high) if signed_triangle_moment(q, math.exp(middle)) > moment else (low, middle)
+        low, high = (middle, high) if _cycle_moment(q, math.exp(middle), length) > moment else (low, middle)
     return math.exp(low)
 
 
