@@ -3,13 +3,14 @@ import json
 import networkx as nx
 import numpy as np
 import pytest
-from slow_graphs import f1
+from slow_graphs import f1, triangles
 from tolerance import most_false_alarms
 
 import planted
 from planted import models
 from planted.graphs.exact import densest_subgraph
 from planted.models.graphs import implant
+from planted.models.pairs import PairProbabilities
 
 
 def detect(data, **options):
@@ -37,8 +38,9 @@ def test_a_geometric_group_is_recovered_with_its_dimension(model):
     assert group.dimension_interval[0] <= group.dimension <= group.dimension_interval[1]
     assert group.evidence == sorted(group.evidence, reverse=True)
     inside = sample.data.to_numpy()[np.ix_(group.members, group.members)]
-    assert group.observed["edges"] == inside.sum() // 2
-    assert group.observed["triangles"] > group.expected["triangles"]
+    assert group.observed == {"edges": inside.sum() // 2, "triangles": triangles(inside)}
+    probabilities = PairProbabilities.fit(sample.data).among(np.array(group.members))
+    assert group.expected["edges"] == pytest.approx(probabilities.sum() / 2)
 
 
 def test_a_sphere_that_is_also_dense_is_recovered():

@@ -1,8 +1,9 @@
 """Is a group's inside a sphere's, and of what dimension?
 
 The members are compared with simulated spheres that give every pair its own probability. The dimension is
-the one whose spheres have the group's signed triangles (or four-cycles, if it is very dense). The group is geometric only if those spheres also
-have its longer signed cycles and its clustering, and if blocks do not explain its triangles away.
+the one whose spheres have the group's signed triangles (or four-cycles, if it is very dense). The group is
+geometric only if those spheres also have its other signed cycles and its clustering, and if blocks do not
+explain its triangles away.
 """
 
 import math
