@@ -1,5 +1,6 @@
 """The strongest group of a judged graph: which candidates to grow, which outcome to keep, and its p-value."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +51,8 @@ def _of_any_size(judgement: Judgement, lead: Motif, alpha: float, rng: np.random
     starts = [_vertices(judgement, EDGES)] if EDGES in significant else []
     finding = None
     if TRIANGLES in motifs and significant != [EDGES]:
-        finding = triangle_group(residual, [_vertices(judgement, TRIANGLES, step) for step in (-2, 0, 2)], rng)
+        around_best = [_vertices(judgement, TRIANGLES, step) for step in (-2, 0, 2)]
+        finding = triangle_group(residual, around_best, partial(judgement.chance_score, TRIANGLES), rng)
         if finding.sphere:
             return finding
         starts.insert(len(starts) if lead == EDGES else 0, finding.members)

@@ -1,5 +1,6 @@
 """From significant candidates to one described group: its members, its kind and its effect sizes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -10,8 +11,8 @@ from planted.graphs.circles import completed_circle
 from planted.graphs.members import (
     Vertices,
     indicator,
+    is_dense,
     membership,
-    saving,
     score,
     strongest_component,
 )
@@ -79,15 +80,18 @@ def classify(residual: Residual, members: Vertices, rng: np.random.Generator, do
     return Finding(residual, members, "dense" if score(residual, EDGES, members) > 3 else "unclear")
 
 
-def triangle_group(residual: Residual, starts: list[Vertices], rng: np.random.Generator) -> Finding:
+def triangle_group(
+    residual: Residual, starts: list[Vertices], chance: Callable[[int], float], rng: np.random.Generator
+) -> Finding:
     """Grow each of `starts` by its signed triangles, and return the likeliest outcome that is geometric.
 
     The outcomes include one separate part of the likeliest, and the whole network. If none is geometric,
-    that part is returned as unclear.
+    that part is returned as unclear. A set is as likely as its surprise exceeds `chance(size)`, the best that
+    the search finds in null draws.
     """
 
     def gain(outcome: tuple[Vertices, float]) -> float:
-        return saving(residual, TRIANGLES, outcome[0])
+        return max(score(residual, TRIANGLES, outcome[0]), 0) ** 2 - chance(len(outcome[0])) ** 2
 
     outcomes = [_grow(residual, start) for start in [*starts, nucleus(residual, starts[0])]]
     likeliest = max(outcomes, key=gain)[0]
@@ -111,9 +115,9 @@ def _grow(residual: Residual, start: Vertices, without: Vertices | None = None) 
         members, doubt = _grow(residual.restrict(allowed), np.searchsorted(allowed, start))
         return allowed[members], doubt
     chances = membership(residual, TRIANGLES, start)
-    if saving(residual, EDGES, start) > 0:
+    if is_dense(residual, start):
         denser = membership(residual, TRIANGLES, np.flatnonzero(chances > 0.5), with_edges=True)
-        if denser.sum() > chances.sum() / 2 and saving(residual, EDGES, np.flatnonzero(denser > 0.5)) > 0:
+        if denser.sum() > chances.sum() / 2 and is_dense(residual, np.flatnonzero(denser > 0.5)):
             chances = denser
     weight = residual.triangle_variance(chances, chances)
     doubt = float(np.minimum(chances, 1 - chances) @ weight / (chances @ weight + 1e-300))
@@ -123,7 +127,7 @@ def _grow(residual: Residual, start: Vertices, without: Vertices | None = None) 
 
 def dense_group(residual: Residual, start: Vertices, rng: np.random.Generator) -> Finding | None:
     """Grow `start` into a group by its edges. None if it has no more than the best of chance sets would."""
-    if saving(residual, EDGES, start) <= 0:
+    if not is_dense(residual, start):
         return None
     members = np.flatnonzero(membership(residual, EDGES, start) > 0.5)
     part = one_part(residual, members, rng)

@@ -49,8 +49,9 @@ class Judgement:
         return self.calibration.pvalue_of(float(z))
 
     def chance_score(self, motif: Motif, size: int) -> float:
-        """The surprise that the search finds at this size in a typical null draw."""
-        return float(self.calibration.centre[self._nearest(motif, size)])
+        """The surprise that the search finds at this size in a typical null draw. The whole graph has none."""
+        centres = self.calibration.centre[self.search.positions(motif)]
+        return float(np.interp(size, [*self.search.sizes[::-1], self.null.observed.n], [*centres[::-1], 0]))
 
     def _nearest(self, motif: Motif, size: int) -> int:
         distance = np.abs(np.log(np.array(self.search.sizes) / size))

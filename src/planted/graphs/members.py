@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from planted.data.bits import unpack
-from planted.graphs.motifs import EDGES, TRIANGLES, Motif, Tally
+from planted.graphs.motifs import EDGES, Motif, Tally
 from planted.graphs.residual import Residual, Vector
 
 Vertices = NDArray[np.intp]
@@ -36,10 +36,9 @@ def score(residual: Residual, motif: Motif, members: Vertices) -> float:
     return motif.total(residual.restrict(members))[1] if len(members) >= motif.order else 0.0
 
 
-def saving(residual: Residual, motif: Motif, members: Vertices) -> float:
-    """The set's log likelihood ratio less the cost of naming it: about 0 for the best that noise offers."""
-    cost = log_choose(residual.n, len(members))
-    return max(score(residual, motif, members), 0) ** 2 / 2 - cost * (1.2 if motif == TRIANGLES else 0.8)
+def is_dense(residual: Residual, members: Vertices) -> bool:
+    """Whether the set's excess of edges is more than picking it from all sets of its size would give."""
+    return max(score(residual, EDGES, members), 0) ** 2 / 2 > 0.8 * log_choose(residual.n, len(members))
 
 
 def membership(
