@@ -9,6 +9,7 @@ from scipy.sparse.linalg import eigsh
 import planted
 from planted.arrays.tensor import rank_one
 from planted.models import GOE, HiddenClique, SpikedGOE, SpikedMatrix, SpikedTensor
+from planted.runtime import single_threaded_blas
 
 
 def _timed(work, inputs):
@@ -32,8 +33,13 @@ def rows():
         truths = (sample.truth.factors[0][0] for sample in samples)
         return median(abs(v @ truth) / np.linalg.norm(v) for v, truth in zip(vectors, truths, strict=True))
 
-    ours, found = _timed(lambda x: rank_one(x.astype(np.float32), symmetric=True, starts=1)[1][0], tensors)
-    peer, theirs = _timed(lambda x: parafac(x, 1, random_state=0).factors[0][:, 0], tensors)
+    def by_tensorly():
+        return _timed(lambda x: parafac(x, 1, random_state=0).factors[0][:, 0], tensors)
+
+    with single_threaded_blas():  # As `detect` runs it. The peer gets the better of one thread and all.
+        ours, found = _timed(lambda x: rank_one(x.astype(np.float32), symmetric=True, starts=1)[1][0], tensors)
+        peer, theirs = by_tensorly()
+    peer = min(peer, by_tensorly()[0])
     work = f"rank-one term of a 100^3 tensor (overlap {overlap(found):.3f}, peer's {overlap(theirs):.3f})"
     yield work, "TensorLy", ours, peer, 10
 
