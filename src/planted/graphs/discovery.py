@@ -69,14 +69,13 @@ class Discovery:
             floor = max(floor, choice.pvalue)
             self._report(choice._replace(pvalue=floor), part, judgement.null.name)
             rest = part.without(choice.finding.members)
-            beyond_spheres, part = (
-                rest if beyond_spheres is part and choice.finding.sphere else beyond_spheres,
-                rest,
-            )
+            if beyond_spheres is part and choice.finding.sphere:
+                beyond_spheres = rest
+            part = rest
             if part.graph.n <= (judgement.search.size or 3) or allows_one_graph(part.graph.degrees):
                 return None
         self._note_limit()
-        return beyond_spheres if turns else None
+        return beyond_spheres
 
     def behind_communities(self, part: Part) -> None:
         """Look for a group that cuts across the fitted communities, against degrees plus those communities."""
@@ -131,5 +130,4 @@ class Discovery:
         self.groups.append(choice.finding.as_group(self.source, part.numbers, rng, **verdict))
 
     def _note_limit(self) -> None:
-        if self.groups:
-            self.notes.append("There may be more groups than are listed; max_groups (--max-groups) sets the limit.")
+        self.notes.append("There may be more groups than are listed; max_groups (--max-groups) sets the limit.")
