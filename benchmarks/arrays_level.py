@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from arrays_noise import Noise
-from common import Setting
+from common import Setting, sampled
 
 import planted
 from planted.models import GOE, SpikedMatrix, SpikedTensor
@@ -18,10 +18,6 @@ def _array(draw, rng):
 
 def _correlations(variables, samples, rng):
     return np.corrcoef(rng.standard_normal((variables, samples)))
-
-
-def _sample(model, rng):
-    return model.sample(rng=rng).data
 
 
 def _setting(draw, name=None, **options):
@@ -42,7 +38,7 @@ def settings():
         name = f"{variables} x {variables}, correlations"
         found += [_setting(partial(_correlations, variables, samples), name, samples=samples)]
     for model in (GOE(50), SpikedMatrix(20, 60, 0), SpikedTensor(12, 0)):
-        found += [_setting(partial(_sample, model), repr(model), known_noise=True)]
+        found += [_setting(partial(sampled, model), repr(model), known_noise=True)]
     for shape, symmetric in [((15, 15, 15), True), ((30, 8, 12), False)]:
         laws = (*ORDINARY, "counts", "sparse counts")
         found += [_setting(Noise(law, shape, symmetric), resamples=39) for law in laws]

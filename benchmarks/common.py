@@ -28,6 +28,10 @@ def network(name):
     return planted.read(DATA / "networks" / name)
 
 
+def sampled(model, rng):
+    return model.sample(rng=rng).data
+
+
 def f1(found, truth):
     return 2 * len(np.intersect1d(found, truth)) / max(len(found) + len(truth), 1)
 

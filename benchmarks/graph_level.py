@@ -3,26 +3,28 @@
 from functools import partial
 
 import numpy as np
-from common import DATA, Setting, network
+from common import DATA, Setting, network, sampled
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from planted import Graph
 from planted.graphs.swaps import Swaps
 from planted.models import BlockModel, ErdosRenyi
 
-SMALL = [
+REAL = [
     "football.gml",
-    "airlines.graphml",
-    "USAir97.net",
-    "bio-celegans.mtx",
     "herm_elec_adj.csv",
+    "airlines.graphml",
+    "bio-celegans.mtx",
+    "USAir97.net",
     "asoiaf-all-edges.csv",
+    "out.opsahl-powergrid",
+    "yeast.gexf",
+    "ca-GrQc.txt",
+    "email-Eu-core.txt.gz",
+    "polblogs.gml",
+    "p2p-Gnutella08.txt.gz",
 ]
-LARGE = ["email-Eu-core.txt.gz", "ca-GrQc.txt", "p2p-Gnutella08.txt.gz"]
-
-
-def _sample(model, rng):
-    return model.sample(rng=rng).data
+"""Every public network at hand with up to 25,000 edges."""
 
 
 def _shuffle(name, rng):
@@ -44,7 +46,7 @@ def _in_order_of_blocks(model, rng):
 
 def _gnq(n, q, **options):
     name = ", ".join([f"G({n}, {q})", *(f"{key}={value}" for key, value in options.items())])
-    return Setting(name, partial(_sample, ErdosRenyi(n, q)), {"max_groups": 0, **options})
+    return Setting(name, partial(sampled, ErdosRenyi(n, q)), {"max_groups": 0, **options})
 
 
 def settings():
@@ -58,6 +60,6 @@ def settings():
     three = partial(_in_order_of_blocks, BlockModel(90, 3, 0.4, 0.1))
     found += [Setting("3 blocks of 30, given", three, {"max_groups": 0, "blocks": [i // 30 for i in range(90)]})]
     found += [Setting("4-regular, 300 vertices, in crawl order", partial(_crawled, 300, 4), {"max_groups": 0})]
-    real = [Setting(f"Shuffles of {name}", partial(_shuffle, name), {"max_groups": 0}) for name in SMALL + LARGE]
-    large = [_gnq(n, q) for n, q in [(400, 0.9), (1000, 0.1), (1000, 0.5), (2000, 0.005), (2000, 0.9)]]
+    real = [Setting(f"Shuffles of {name}", partial(_shuffle, name), {"max_groups": 0}) for name in REAL]
+    large = [_gnq(n, q) for n, q in [(400, 0.9), (1000, 0.1), (1000, 0.5), (2000, 0.005)]]
     return found + real * DATA.is_dir() + large

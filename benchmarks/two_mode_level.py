@@ -1,10 +1,10 @@
-"""Two-mode tables that hold nothing, for `python benchmarks/calibration.py two_mode`."""
+"""Two-mode tables that hold nothing, for `calibration.py`."""
 
 from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
-from common import DATA, Setting
+from common import DATA, Setting, sampled
 
 import planted
 from planted.graphs.swaps import Swaps
@@ -24,18 +24,16 @@ def _shuffled(name, rng):
     return replace(table, graph=Swaps(table.graph, sides(table), 20, rng).draw(rng))
 
 
-def _sample(model, rng):
-    return model.sample(rng=rng).data
+def _random(rows, columns, q, **options):
+    name = ", ".join([f"{rows} x {columns}, density {q}", *(f"{key}={value}" for key, value in options.items())])
+    return Setting(name, partial(sampled, RandomTable(rows, columns, q)), {"max_groups": 0, **options})
 
 
 def settings():
-    """Every null setting, cheapest first. The last takes several seconds a draw."""
-    models = [RandomTable(20, 15, 0.3), RandomTable(100, 80, 0.5), RandomTable(1000, 30, 0.05)]
-    found = [Setting(repr(model), partial(_sample, model), {}) for model in models]
-    found += [Setting(f"{models[1]}, null=density", partial(_sample, models[1]), {"null": "density"})]
-    found += [Setting(f"shuffles of {EMAIL}, 40 named rows", partial(_shuffled, EMAIL), {"group": _named()})]
-    return found + [Setting(f"{name} shuffled", partial(_shuffled, name), {}) for name in (EMAIL, CITATIONS)]
-
-
-def _named():
-    return real_table(EMAIL).names(0, np.arange(0, 400, 10))
+    """Every null setting, cheapest first."""
+    found = [_random(20, 15, 0.3), _random(40, 30, 0.2, null="density"), _random(1000, 30, 0.05), _random(100, 80, 0.5)]
+    if DATA.is_dir():
+        shuffles, named = partial(_shuffled, EMAIL), real_table(EMAIL).names(0, np.arange(0, 400, 10))
+        found += [Setting(f"Shuffles of {EMAIL}, 40 named rows", shuffles, {"group": named})]
+        found += [Setting(f"Shuffles of {EMAIL}, sender by recipient", shuffles, {"max_groups": 0})]
+    return found

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from planted.data import Graph
 from planted.data.bits import ONE
 from planted.data.graph import Offsets, Vertices
-from planted.graphs.triangles import orient
+from planted.graphs.triangles import fetch_ahead, orient
 from planted.intrinsics import add_eight
 from planted.runtime import summing_kernel
 
@@ -30,7 +30,7 @@ def plain_triangles(graph: Graph, weights: NDArray[Any]) -> NDArray[np.float64]:
     rank, offsets, heads = orient(graph)
     ranked, sums = np.empty(graph.n, np.float32), np.zeros(graph.n)
     ranked[rank] = weights
-    _triangles(offsets, heads, ranked, np.zeros(graph.n, np.uint8), sums)
+    _triangles(offsets, heads, ranked, *np.zeros((2, graph.n), np.float32), sums)
     return sums[rank]
 
 
@@ -69,27 +69,28 @@ def _multiply(u: Vertices, v: Vertices, width: int, vectors: Floats, product: Fl
 
 @summing_kernel
 def _triangles(
-    offsets: Offsets, heads: Vertices, weights: Floats, marked: NDArray[np.uint8], sums: NDArray[np.float64]
+    offsets: Offsets, heads: Vertices, weights: Floats, marked: Floats, reached: Floats, sums: NDArray[np.float64]
 ) -> None:
+    # For the heads k of vertex i, `marked` holds w_k, and `reached` sums w_j over the paths i, j, k. Elsewhere the
+    # first is zero and the second is never read, so the inner loop needs no branch.
     starts, ends = offsets.view(np.uint64), heads.view(np.uint32)
-    closing = np.empty(len(weights) + 1, np.uint32)
     for i in range(len(weights)):
         low, high = starts[i], starts[i + 1]
+        if high - low < 2:
+            continue
         for at in range(low, high):
-            marked[ends[at]] = 1
+            marked[ends[at]], reached[ends[at]] = weights[ends[at]], 0
         for at in range(low, high):
+            fetch_ahead(starts, ends, at)
             j = ends[at]
-            if weights[i] == 0 and weights[j] == 0:
+            weight, third = weights[j], np.float32(0)
+            if weights[i] == 0 and weight == 0:
                 continue
-            found = np.uint64(0)
             for far in range(starts[j], starts[j + ONE]):
-                closing[found] = ends[far]
-                found += marked[ends[far]]
-            third = np.float32(0)
-            for slot in range(found):
-                third += weights[closing[slot]]
-                sums[closing[slot]] += weights[i] * weights[j]
-            sums[i] += weights[j] * third
+                third += marked[ends[far]]
+                reached[ends[far]] += weight
+            sums[i] += weight * third
             sums[j] += weights[i] * third
         for at in range(low, high):
+            sums[ends[at]] += weights[i] * reached[ends[at]]
             marked[ends[at]] = 0

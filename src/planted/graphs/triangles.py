@@ -2,8 +2,10 @@
 
 import math
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from planted.data import Graph
@@ -56,7 +58,7 @@ def orient(graph: Graph) -> tuple[Vertices, Offsets, Vertices]:
 _TILE_WORDS = 56
 
 _AHEAD = 16
-"""How many edges ahead the list kernel fetches."""
+"""How many edges ahead the list kernels fetch."""
 
 
 @kernel
@@ -116,6 +118,13 @@ def _orient(
         offsets[tail] += 1
 
 
+@register_jitable  # type: ignore[untyped-decorator]
+def fetch_ahead(starts: Any, ends: Any, at: Any) -> None:
+    """In `orient`'s lists, start to load the lists of the heads that come after position `at`."""
+    prefetch(starts, ends[at + np.uint64(_AHEAD - 1)])
+    prefetch(ends, starts[ends[at + np.uint64(_AHEAD // 2)]])
+
+
 @kernel
 def _count_lists(offsets: Offsets, heads: Vertices, part: int, parts: int) -> int:
     # Unsigned indices spare Numba's check for negative ones in the inner loop.
@@ -131,8 +140,7 @@ def _count_lists(offsets: Offsets, heads: Vertices, part: int, parts: int) -> in
             for at in range(low, high):
                 marked[ends[at]] = 1
             for at in range(low, high):
-                prefetch(starts, ends[at + np.uint64(_AHEAD - 1)])
-                prefetch(ends, starts[ends[at + np.uint64(_AHEAD // 2)]])
+                fetch_ahead(starts, ends, at)
                 j = ends[at]
                 for far in range(starts[j], starts[j + ONE]):
                     total += marked[ends[far]]
