@@ -41,11 +41,13 @@ class _Lanes:
     def store(self, vector: Any, argument: int, index: Any) -> None:
         self.builder.store(vector, self._vector_at(argument, index, vector.type.element), align=4)
 
-    def repeat(self, argument: int, index: Any) -> Any:
-        """One element of an array, in every lane."""
-        value = self.builder.load(self.address(argument, index))
+    def everywhere(self, value: Any) -> Any:
         first = self.builder.insert_element(self.full(value.type, 0), value, _INT(0))
         return self.builder.shuffle_vector(first, first, self.full(_INT, 0))
+
+    def repeat(self, argument: int, index: Any) -> Any:
+        """One element of an array, in every lane."""
+        return self.everywhere(self.builder.load(self.address(argument, index)))
 
     def choose(self, word: Any, vector: Any) -> Any:
         """`vector` in the lanes whose bit of `word` is set, and zero elsewhere."""
@@ -113,6 +115,15 @@ def _add_eight(_: Any, target: Any, at: Any, source: Any, start: Any) -> Any:
     return types.void(target, types.uint64, source, types.uint64), generate
 
 
+def _equal_lanes(_: Any, words: Any, at: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes = _Lanes(context, builder, signature, arguments, 8)
+        equal = builder.icmp_unsigned("==", lanes.load(0, arguments[1], _LONG), lanes.everywhere(arguments[2]))
+        return builder.zext(builder.bitcast(equal, ir.IntType(8)), _LONG)
+
+    return types.uint64(words, types.uint64, types.uint64), generate
+
+
 def _prefetch(_: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         lanes = _Lanes(context, builder, signature, arguments)
@@ -152,6 +163,9 @@ spread_bits: Callable[[Any, Any, int], None] = intrinsic(_spread_bits)
 
 add_eight: Callable[[Any, Any, Any, Any], None] = intrinsic(_add_eight)
 """`add_eight(target, at, source, start)`: target[at:at + 8] += source[start:start + 8], in float32."""
+
+equal_lanes: Callable[[Any, Any, Any], Any] = intrinsic(_equal_lanes)
+"""`equal_lanes(words, at, value)`: a uint64 whose bit j, for j < 8, says if words[at + j] is `value`."""
 
 prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
 """`prefetch(array, index)`: start to load that element into the cache."""

@@ -8,9 +8,9 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from typing import Any, TypeVar, cast
 
@@ -63,16 +63,28 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-_thread = threading.local()
+class _Thread(threading.local):
+    abandoned: threading.Event | None = None
+    """In the pool's workers: set once nobody waits for the task at hand."""
 
 
-def _mark_worker() -> None:
-    _thread.is_worker = True
+_thread = _Thread()
+
+
+def _until(abandoned: threading.Event, function: Callable[[T], R], item: T) -> R:
+    _thread.abandoned = abandoned
+    return function(item)
+
+
+def checkpoint() -> None:
+    """End a worker's task if it was abandoned. Long tasks call this between kernels."""
+    if _thread.abandoned is not None and _thread.abandoned.is_set():
+        raise CancelledError
 
 
 @cache
 def _pool(jobs: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(jobs, "planted", _mark_worker)
+    return ThreadPoolExecutor(jobs, "planted")
 
 
 def imap(
@@ -80,13 +92,15 @@ def imap(
 ) -> Generator[R, None, None]:
     """Yield `function(item)` in order, with a few items a worker in flight.
 
-    Closing the generator, or an interrupt, cancels what has not started and waits for nothing.
+    Closing the generator, or an interrupt, cancels what has not started and waits for nothing. What has started
+    in this process ends at its next `checkpoint`.
     """
+    abandoned = threading.Event()
     if executor is None:
-        if jobs == 1 or getattr(_thread, "is_worker", False):
+        if jobs == 1 or _thread.abandoned is not None:
             yield from map(function, items)
             return
-        executor = _pool(jobs)
+        executor, function = _pool(jobs), partial(_until, abandoned, function)
     waiting = iter(items)
     flight: deque[Future[R]] = deque(executor.submit(function, item) for item in islice(waiting, 2 * jobs))
     try:
@@ -96,6 +110,7 @@ def imap(
             flight.extend(executor.submit(function, item) for item in islice(waiting, 1))
             yield value
     finally:
+        abandoned.set()
         for future in flight:
             future.cancel()
 

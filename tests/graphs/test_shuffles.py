@@ -1,5 +1,6 @@
 from collections import Counter, defaultdict
 
+import numba
 import numpy as np
 import pytest
 import slow_graphs as slow
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from planted import Graph
+from planted.graphs import edge_set
 from planted.graphs.nulls import allows_one_graph
 from planted.graphs.swaps import Swaps
 from planted.graphs.trades import Trades
@@ -33,6 +35,31 @@ def test_a_shuffle_is_simple_and_keeps_degrees_and_block_counts(chain, a, count,
     assert not b.diagonal().any()
     assert np.array_equal(b.sum(axis=1), a.sum(axis=1))
     assert np.array_equal(sides.T @ b @ sides, sides.T @ a @ sides)
+
+
+@numba.njit
+def toggle_each(keys, pairs):
+    was_there = np.zeros(len(pairs), np.bool_)
+    for at, (a, b) in enumerate(pairs):
+        was_there[at] = edge_set.holds(keys, a, b)
+        if was_there[at]:
+            edge_set.remove(keys, b, a)
+        else:
+            edge_set.add(keys, a, b)
+    return was_there
+
+
+@pytest.mark.parametrize("n", [2, 5, 12, 40])
+def test_a_crowded_edge_set_agrees_with_a_python_set(n):
+    rng = np.random.default_rng(n)
+    pairs = np.array([rng.choice(n, 2, replace=False) for _ in range(3000)])
+    held, expected, most = set(), [], 0
+    for pair in map(frozenset, pairs.tolist()):
+        expected.append(pair in held)
+        held ^= {pair}
+        most = max(most, len(held))
+    keys = edge_set.blank_set(3 * (most // 7))  # Just enough slots, so that buckets overflow.
+    assert toggle_each(keys, pairs).tolist() == expected
 
 
 def test_a_large_shuffle_stays_simple():

@@ -18,7 +18,7 @@ from planted.arrays.looks import look_at_matrix, look_at_tensor, null_name
 from planted.arrays.nuisance import prepare
 from planted.arrays.reach import block_reach, geometry_reach, reach_of, spike_reach
 from planted.data import Array
-from planted.engine import Options, Run
+from planted.engine import Options, Run, conclude
 from planted.errors import InputError, one_of, real_number, whole_number
 from planted.results import Component, Group, Reach, Result, Spectrum, Test
 
@@ -55,7 +55,6 @@ def detect_in_array(array: Array, options: Options, run: Run) -> Result:
     if values.ndim < 2 or not values.size:
         raise InputError(f"an array needs two or more sides, none of them empty; got shape {values.shape}")
     found = _in_correlations(array, options, run) if options.samples else _in_cells(array, options, run)
-    pvalue = min(test.pvalue for test in found.tests)
     components = found.components[: options.max_groups]
     notes = list(found.notes)
     if len(components) == _most(options) and options.max_groups is None:
@@ -64,14 +63,11 @@ def detect_in_array(array: Array, options: Options, run: Run) -> Result:
         None if given is None else array.names(mode, np.arange(values.shape[mode]))
         for mode, given in enumerate(array.labels)
     ]
-    return Result(
-        detected=pvalue <= run.alpha,
-        pvalue=pvalue,
-        alpha=run.alpha,
-        null=found.tests[0].null,
-        seed=run.seed,
+    return conclude(
+        run,
+        found.tests[0].null,
+        found.tests,
         input={"kind": "matrix" if values.ndim == 2 else "tensor", "shape": list(values.shape)},
-        tests=found.tests,
         groups=found.groups,
         components=components,
         reach=found.reach,

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import linalg
 
 from planted.arrays.multilinear import Reals, but, khatri_rao, unfold, unit_columns
+from planted.runtime import checkpoint
 
 
 def unfolding(tensor: Reals, count: int = 1) -> tuple[Reals, Reals]:
@@ -35,6 +36,7 @@ def rank_one(tensor: Reals, *, symmetric: bool = False, starts: int = 8, steps: 
     ]
     previous = 0.0
     for step in range(steps):
+        checkpoint()
         slices = (lead.T @ rows).reshape(-1, *rest)
         for _ in range(1 if step or symmetric else 8):
             for mode in range(len(rest)):

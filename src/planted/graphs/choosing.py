@@ -17,16 +17,17 @@ class Choice(NamedTuple):
     found_by: str
 
 
-def strongest(judgement: Judgement, alpha: float, rng: np.random.Generator) -> Choice | None:
+def strongest(judgement: Judgement) -> Choice | None:
     """None if no single group is significant, as when the structure is diffuse."""
-    search, z = judgement.search, judgement.calibration.z
+    search, z, alpha = judgement.search, judgement.calibration.z, judgement.run.alpha
+    rng = judgement.run.stream("shape", judgement.null.observed.n)
     if judgement.calibration.pvalue > alpha:
         return None
     lead = max(search.motifs, key=lambda motif: z[judgement.best(motif)])
     pvalue = judgement.pvalue(judgement.best(lead))
     if search.size:
         return Choice(_of_known_size(judgement, lead, rng), pvalue, lead.test) if pvalue <= alpha else None
-    finding = _of_any_size(judgement, lead, alpha, rng)
+    finding = _of_any_size(judgement, lead, rng)
     if finding is None:
         return None
     if finding.sphere and finding.share > 0.5:  # Beyond the sizes scanned, it is the total that speaks.
@@ -45,14 +46,14 @@ def _of_known_size(judgement: Judgement, motif: Motif, rng: np.random.Generator)
     return classify(residual, strongest_component(residual, members), rng, doubt=0.03)
 
 
-def _of_any_size(judgement: Judgement, lead: Motif, alpha: float, rng: np.random.Generator) -> Finding | None:
-    residual, motifs = judgement.residual, judgement.search.motifs
-    significant = [motif for motif in motifs if judgement.pvalue(judgement.best(motif)) <= alpha]
+def _of_any_size(judgement: Judgement, lead: Motif, rng: np.random.Generator) -> Finding | None:
+    residual, motifs, run = judgement.residual, judgement.search.motifs, judgement.run
+    significant = [motif for motif in motifs if judgement.pvalue(judgement.best(motif)) <= run.alpha]
     starts = [_vertices(judgement, EDGES)] if EDGES in significant else []
     finding = None
     if TRIANGLES in motifs and significant != [EDGES]:
         around_best = [_vertices(judgement, TRIANGLES, step) for step in (-2, 0, 2)]
-        finding = triangle_group(residual, around_best, partial(judgement.chance_score, TRIANGLES), rng)
+        finding = triangle_group(residual, around_best, partial(judgement.chance_score, TRIANGLES), rng, run.jobs)
         if finding.sphere:
             return finding
         starts.insert(len(starts) if lead == EDGES else 0, finding.members)

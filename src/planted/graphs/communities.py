@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from planted.data import Graph
 from planted.data.graph import Offsets, Vertices
 from planted.intrinsics import prefetch
-from planted.runtime import kernel
+from planted.runtime import checkpoint, kernel
 
 Blocks = NDArray[np.intp]
 
@@ -58,7 +58,7 @@ def inside_edges(graph: Graph, communities: Blocks) -> tuple[NDArray[Any], NDArr
 
 def _louvain(graph: Graph, resolution: float, rng: np.random.Generator) -> Blocks:
     """Move vertices, then whole communities while that merges any, then vertices once more."""
-    alone = np.arange(graph.n)
+    alone, price = np.arange(graph.n), resolution / max(2 * graph.m, 1)
 
     def move(units: Blocks, start: Blocks) -> Blocks:
         count = int(units.max()) + 1
@@ -66,16 +66,11 @@ def _louvain(graph: Graph, resolution: float, rng: np.random.Generator) -> Block
         bounds = np.searchsorted(units[members], np.arange(count + 1))
         moved, totals = start.astype(np.int32), np.bincount(start, graph.degrees, graph.n)
         scratch = np.zeros((2, graph.n + 2), np.int32)
-        _move(
-            *graph.csr,
-            members,
-            bounds,
-            np.arange(count) if graph.m > _LARGE else rng.permutation(count),
-            moved,
-            totals,
-            resolution / max(2 * graph.m, 1),
-            scratch,
-        )
+        order = np.arange(count) if graph.m > _LARGE else rng.permutation(count)
+        for _ in range(8 if count == graph.n else 3):
+            checkpoint()
+            if _move(*graph.csr, members, bounds, order, moved, totals, price, scratch) <= count // 40:
+                break
         rank = np.argsort(np.argsort(-np.bincount(moved, graph.degrees + 1e-9), kind="stable"))
         return np.asarray(rank[moved])
 
@@ -97,39 +92,37 @@ def _move(
     totals: NDArray[Any],
     price: float,
     scratch: Vertices,
-) -> None:
-    """Move each unit (`members[bounds[u]:bounds[u + 1]]`) to the community that gains most, until few move."""
+) -> int:
+    """Move each unit (`members[bounds[u]:bounds[u + 1]]`) to the community that gains most, and count the moves."""
     links, touched, last = scratch[0], scratch[1], np.uint64(len(indices) - 1)
-    for _ in range(8 if len(order) == len(community) else 3):
-        moves = 0
-        for unit in order:
-            home, ends, count = community[members[bounds[unit]]], 0, 0
-            for at in range(bounds[unit], bounds[unit + 1]):
-                community[members[at]] = len(community)  # Aside, so that the unit's own edges count for nobody.
-            for at in range(bounds[unit], bounds[unit + 1]):
-                i = members[at]
-                prefetch(offsets, np.uint64(members[min(at + 8, len(members) - 1)]))
-                prefetch(indices, np.uint64(offsets[members[min(at + 4, len(members) - 1)]]))
-                ends += offsets[i + 1] - offsets[i]
-                for edge in range(np.uint64(offsets[i]), np.uint64(offsets[i + 1])):
-                    prefetch(community, np.uint64(indices[min(edge + _AHEAD, last)]))
-                    other = np.uint32(community[np.uint32(indices[edge])])
-                    prefetch(totals, other)
-                    touched[np.uint64(count)] = other
-                    count += links[other] == 0
-                    links[other] += 1
-            totals[home] -= ends
-            best, most = home, links[home] - price * ends * totals[home] + 1e-9
-            for at in range(count):
-                rival = touched[at]
-                if rival < len(community):
-                    gain = links[rival] - price * ends * totals[rival]
-                    if gain > most or (gain == most and rival < best):  # The order of edges must not break ties.
-                        best, most = rival, gain
-                links[rival] = 0
-            totals[best] += ends
-            moves += best != home
-            for at in range(bounds[unit], bounds[unit + 1]):
-                community[members[at]] = best
-        if moves <= len(order) // 40:
-            return
+    moves = 0
+    for unit in order:
+        home, ends, count = community[members[bounds[unit]]], 0, 0
+        for at in range(bounds[unit], bounds[unit + 1]):
+            community[members[at]] = len(community)  # Aside, so that the unit's own edges count for nobody.
+        for at in range(bounds[unit], bounds[unit + 1]):
+            i = members[at]
+            prefetch(offsets, np.uint64(members[min(at + 8, len(members) - 1)]))
+            prefetch(indices, np.uint64(offsets[members[min(at + 4, len(members) - 1)]]))
+            ends += offsets[i + 1] - offsets[i]
+            for edge in range(np.uint64(offsets[i]), np.uint64(offsets[i + 1])):
+                prefetch(community, np.uint64(indices[min(edge + _AHEAD, last)]))
+                other = np.uint32(community[np.uint32(indices[edge])])
+                prefetch(totals, other)
+                touched[np.uint64(count)] = other
+                count += links[other] == 0
+                links[other] += 1
+        totals[home] -= ends
+        best, most = home, links[home] - price * ends * totals[home] + 1e-9
+        for at in range(count):
+            rival = touched[at]
+            if rival < len(community):
+                gain = links[rival] - price * ends * totals[rival]
+                if gain > most or (gain == most and rival < best):  # The order of edges must not break ties.
+                    best, most = rival, gain
+            links[rival] = 0
+        totals[best] += ends
+        moves += best != home
+        for at in range(bounds[unit], bounds[unit + 1]):
+            community[members[at]] = best
+    return moves

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -22,6 +23,7 @@ from planted.graphs.separating import nucleus, one_part
 from planted.graphs.shape import Sphere, fit_sphere, positions
 from planted.graphs.triangles import count_triangles
 from planted.results import Group
+from planted.runtime import imap
 
 _WHOLE = 0.9
 """A set with this share of the edge ends is the network, not a group in it."""
@@ -81,7 +83,7 @@ def classify(residual: Residual, members: Vertices, rng: np.random.Generator, do
 
 
 def triangle_group(
-    residual: Residual, starts: list[Vertices], chance: Callable[[int], float], rng: np.random.Generator
+    residual: Residual, starts: list[Vertices], chance: Callable[[int], float], rng: np.random.Generator, jobs: int
 ) -> Finding:
     """Grow each of `starts` by its signed triangles, and return the likeliest outcome that is geometric.
 
@@ -93,12 +95,13 @@ def triangle_group(
     def gain(outcome: tuple[Vertices, float]) -> float:
         return max(score(residual, TRIANGLES, outcome[0]), 0) ** 2 - chance(len(outcome[0])) ** 2
 
-    outcomes = [_grow(residual, start) for start in [*starts, nucleus(residual, starts[0])]]
+    distinct = {start.tobytes(): start for start in [*starts, nucleus(residual, starts[0])]}
+    outcomes = list(imap(partial(_grow, residual), distinct.values(), jobs))
     likeliest = max(outcomes, key=gain)[0]
     part = one_part(residual, likeliest, rng)
     if len(part) < len(likeliest):
         others = np.setdiff1d(likeliest, part)
-        outcomes += [_grow(residual, part), _grow(residual, part, without=others)]
+        outcomes += imap(partial(_grow, residual, part), (None, others), jobs)
         part = max(outcomes[-2:], key=gain)[0] if len(outcomes[-2][0]) < 1.5 * len(part) else part
     outcomes.append((strongest_component(residual, np.arange(residual.n)), 0.0))
     ranked = sorted(((gain(o), *o) for o in {o[0].tobytes(): o for o in outcomes}.values()), key=lambda row: -row[0])

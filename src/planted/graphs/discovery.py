@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from planted.data import Graph
-from planted.engine import Run
+from planted.engine import MORE_GROUPS, Run
 from planted.graphs.choosing import Choice, strongest
 from planted.graphs.community_test import significant_communities
 from planted.graphs.describing import classify, triangles_elsewhere
@@ -56,11 +56,11 @@ class Discovery:
                 floor = max(floor, judgement.calibration.pvalue)
                 if floor > self.run.alpha:
                     return None
-            choice = self._strongest(judgement)
+            choice = strongest(judgement)
             elsewhere = triangles_elsewhere(judgement.residual, choice.finding.members) if choice else 1.0
             stands_alone = choice is not None and (choice.finding.sphere is not None or elsewhere == 0)
             if communities and not stands_alone:
-                share = part.community_share(judgement.null)
+                share = part.community_share(judgement.null_triangles)
                 if share > 1 / 3 and (share < 1.5 or choice is None):
                     self._communities(part, judgement, floor)
                     return beyond_spheres
@@ -74,7 +74,7 @@ class Discovery:
             part = rest
             if part.graph.n <= (judgement.search.size or 3) or allows_one_graph(part.graph.degrees):
                 return None
-        self._note_limit()
+        self.notes.append(MORE_GROUPS)
         return beyond_spheres
 
     def behind_communities(self, part: Part) -> None:
@@ -83,7 +83,7 @@ class Discovery:
         judgement = judge(null, Search.against(null, (TRIANGLES,)), self.run, FITTED, follow_up=True)
         caveat = "approximate, since the blocks were fitted to this graph"
         self.tests += [replace(test, calibration=f"{test.calibration}; {caveat}") for test in judgement.tests()]
-        choice = self._strongest(judgement)
+        choice = strongest(judgement)
         if choice is None or not choice.finding.is_local:
             return
         members = choice.finding.members
@@ -102,16 +102,14 @@ class Discovery:
                 self.groups.insert(spheres, self.groups.pop())
             self.groups = self.groups[: self.most]
 
-    def _strongest(self, judgement: Judgement) -> Choice | None:
-        return strongest(judgement, self.run.alpha, self.run.stream("shape", judgement.null.observed.n))
-
     def _communities(self, part: Part, judgement: Judgement, floor: float) -> None:
         """Report the core of each significant community."""
         for number, pvalue in significant_communities(
             part.communities, judgement.null, self.run, judgement.search.cost
         ):
             if len(self.groups) >= (_MOST_COMMUNITIES if self.most is None else self.most):
-                return self._note_limit()
+                self.notes.append(MORE_GROUPS)
+                return
             residual, inside = judgement.residual, np.flatnonzero(part.communities == number)
             chances = membership(residual.restrict(inside), EDGES, np.arange(len(inside)), among=residual.n)
             core = inside[chances > 0.5]
@@ -122,12 +120,8 @@ class Discovery:
                 finding = classify(residual, members, self.run.stream("community", number), doubt=0.02)
                 if finding.kind != "unclear":
                     self._report(Choice(finding, max(pvalue, floor), "communities"), part, judgement.null.name)
-        return None
 
     def _report(self, choice: Choice, part: Part, null: str) -> None:
         verdict = {"pvalue": choice.pvalue, "null": null, "found_by": choice.found_by}
         rng = self.run.stream("positions", len(self.groups))
         self.groups.append(choice.finding.as_group(self.source, part.numbers, rng, **verdict))
-
-    def _note_limit(self) -> None:
-        self.notes.append("There may be more groups than are listed; max_groups (--max-groups) sets the limit.")

@@ -1,11 +1,12 @@
 """Run a search on a graph and on its null's draws, and rank the one among the others."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from planted.engine import Calibration, Run, calibrate
+from planted.graphs.explaining import expected_triangles
 from planted.graphs.motifs import Motif
 from planted.graphs.nulls import Null
 from planted.graphs.peeling import Candidate
@@ -31,6 +32,11 @@ class Judgement:
     search: Search
     candidates: list[Candidate]
     calibration: Calibration
+    run: Run
+
+    @cached_property
+    def null_triangles(self) -> float:
+        return expected_triangles(self.null, self.run)
 
     @property
     def residual(self) -> Residual:
@@ -77,7 +83,7 @@ def judge(null: Null, search: Search, run: Run, stage: str, *, follow_up: bool =
         affordable=affordable_draws(search.cost, follow_up=follow_up),
         least_spread=_LEAST_SPREAD,
     )
-    return Judgement(null, search, candidates, calibration)
+    return Judgement(null, search, candidates, calibration, run)
 
 
 def _scores_of_a_draw(null: Null, search: Search, rng: np.random.Generator) -> Vector:

@@ -40,7 +40,7 @@ class Part:
     def triangles_from_blocks(self) -> float:
         return expected_triangles(self.blocks_null, self.run)
 
-    def community_share(self, degrees: Null) -> float:
+    def community_share(self, from_degrees: float) -> float:
         """The share of the triangles left by degrees that fitted blocks account for. It can overshoot 1."""
-        base = expected_triangles(degrees, self.run)
-        return (self.triangles_from_blocks - base) / max(count_triangles(self.graph, self.run.jobs) - base, 1)
+        left = count_triangles(self.graph, self.run.jobs) - from_degrees
+        return (self.triangles_from_blocks - from_degrees) / max(left, 1)

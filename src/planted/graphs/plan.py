@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from planted.data import Graph
-from planted.engine import Options, Run
+from planted.engine import Options, Run, conclude
 from planted.errors import InputError, one_of, whole_number
 from planted.graphs.triangles import count_triangles
 from planted.results import Result, Test
@@ -32,22 +32,14 @@ def detect_in_graph(graph: Graph, options: Options, run: Run) -> Result:
         "degrees" if options.null == "auto" or (options.null == "blocks" and options.blocks is None) else options.null
     )
     found["tests"] = [_with_threshold(test, graph, options) for test in found["tests"]]
-    pvalue = min((test.pvalue for test in found["tests"] if test.null == null), default=1.0)
-    if pvalue > run.alpha and found["tests"] and options.group is None and not options.test.startswith("exact"):
-        from planted.graphs.reach import graph_reach
-
-        found["reach"] = graph_reach(graph.n, graph.density, options.test)
     counts = {"vertices": graph.n, "edges": graph.m, "triangles": triangles}
     dropped = {"self_loops": graph.reading.self_loops, "repeats": graph.reading.repeats}
-    return Result(
-        detected=pvalue <= run.alpha,
-        pvalue=pvalue,
-        alpha=run.alpha,
-        null=null,
-        seed=run.seed,
-        input={"kind": "graph", **counts, **dropped},
-        **found,
-    )
+    result = conclude(run, null, input={"kind": "graph", **counts, **dropped}, **found)
+    if result.detected or not result.tests or options.group is not None or options.test.startswith("exact"):
+        return result
+    from planted.graphs.reach import graph_reach
+
+    return replace(result, reach=graph_reach(graph.n, graph.density, options.test))
 
 
 def _settled(graph: Graph, options: Options) -> Options:

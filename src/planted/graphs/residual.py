@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from planted.data import Graph
 from planted.graphs import sums_bits, sums_lists
 from planted.models.pairs import PairProbabilities
+from planted.runtime import checkpoint
 
 Vector = NDArray[np.float64]
 Floats = NDArray[np.float32]
@@ -106,6 +107,7 @@ class Residual:
 
     def edges(self, weights: Vector) -> Vector:
         """At each vertex i, the sum over j of w_j B_ij."""
+        checkpoint()
         w = weights.astype(np.float32)
         if self.on_bits:
             joined = sums_bits.multiply(self.graph.bits, w[None])[0, : self.n]
@@ -122,6 +124,7 @@ class Residual:
 
     def triangles(self, weights: Vector) -> Vector:
         """At each vertex i, the sum over pairs {j, k} of w_j w_k B_ij B_jk B_ki."""
+        checkpoint()
         if self.on_bits:
             return sums_bits.triangle_sums(self.graph.bits, self.factors, self.centring.mean.signs, weights)
         plain = sums_lists.plain_triangles(self.graph, weights)

@@ -9,7 +9,7 @@ from planted.data import Graph
 from planted.engine import Options, Run
 from planted.graphs.describing import Finding, triangles_elsewhere
 from planted.graphs.discovery import Discovery
-from planted.graphs.explaining import expected_triangles, explain
+from planted.graphs.explaining import explain
 from planted.graphs.judging import Judgement, judge
 from planted.graphs.members import Vertices
 from planted.graphs.motifs import EDGES, TRIANGLES
@@ -43,7 +43,7 @@ def by_draws(source: Graph, triangles: int, options: Options, run: Run) -> dict[
     verdict = judge(null, search, run, "null draws")
     if options.test == "triangles":
         return {"tests": verdict.tests()}
-    expected = {} if null.name == "density" else {null.name: expected_triangles(null, run)}
+    expected = {} if null.name == "density" else {null.name: verdict.null_triangles}
     discovery, extent = Discovery(source, run, options.max_groups, verdict.calibration.pvalue), None
     if verdict.calibration.pvalue <= run.alpha and options.max_groups != 0:
         expected |= _discover(discovery, whole, verdict, options)

@@ -30,7 +30,8 @@ def plain_triangles(graph: Graph, weights: NDArray[Any]) -> NDArray[np.float64]:
     rank, offsets, heads = orient(graph)
     ranked, sums = np.empty(graph.n, np.float32), np.zeros(graph.n)
     ranked[rank] = weights
-    _triangles(offsets, heads, ranked, *np.zeros((2, graph.n), np.float32), sums)
+    marked, reached = np.zeros((2, graph.n), np.float32)
+    _triangles(offsets, heads, ranked, marked, reached, sums)
     return sums[rank]
 
 

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from planted.data import Graph
 from planted.data.bits import ONE
+from planted.graphs.edge_set import EdgeSet, add, blank_set, copied_set, fetch, holds, remove
 from planted.intrinsics import below, prefetch, random_word
-from planted.runtime import kernel
+from planted.runtime import checkpoint, kernel
 
 Ends = NDArray[np.uint32]
-Keys = NDArray[np.uint64]
 
 
 class Swaps:
@@ -26,8 +26,7 @@ class Swaps:
         self.n, self.sweeps = graph.n, sweeps
         self.ends = np.empty(2 * graph.m, np.uint32)
         _scatter(*graph.pairs, int(rng.integers(2**63)), self.ends)
-        slots = 1 << int(graph.m * (8 if graph.m < 2**15 else 3 if graph.m < 2**22 else 2) + 8).bit_length()
-        self.keys = np.zeros(slots, np.uint64)
+        self.keys = blank_set(graph.m)
         _enter_all(self.ends, self.keys)
         self.blocks = np.zeros(0, np.uint32) if blocks is None else blocks.astype(np.uint32)
         of_end = self.blocks if blocks is None else blocks.astype(np.uint16)[self.ends]
@@ -44,11 +43,12 @@ class Swaps:
     def draw(self, rng: np.random.Generator) -> Graph:
         """Run forward from the start, leaving it as it is."""
         ends = self.ends.copy()
-        self._sweep(ends, self.keys.copy(), rng, backward=False)
+        self._sweep(ends, copied_set(self.keys), rng, backward=False)
         return self._graph(ends)
 
-    def _sweep(self, ends: Ends, keys: Keys, rng: np.random.Generator, *, backward: bool) -> None:
+    def _sweep(self, ends: Ends, keys: EdgeSet, rng: np.random.Generator, *, backward: bool) -> None:
         for seed in rng.integers(2**63, size=self.sweeps):
+            checkpoint()
             _sweep(ends, keys, self.blocks, self.by_block, self.starts, seed, backward)
 
     def _graph(self, ends: Ends) -> Graph:
@@ -65,53 +65,18 @@ def _scatter(u: NDArray[np.int32], v: NDArray[np.int32], seed: int, ends: Ends) 
 
 
 @kernel
-def _key(a: Any, b: Any) -> Any:
-    return np.uint64(min(a, b)) << np.uint64(32) | np.uint64(max(a, b))
-
-
-@kernel
-def _home(key: Any, mask: Any) -> Any:
-    mixed = (key ^ (key >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
-    return (mixed >> np.uint64(32)) & mask
-
-
-@kernel
-def _find(keys: Keys, key: Any) -> Any:
-    """The slot of `key` in the linear-probing set, or the empty slot where it would go."""
-    mask = np.uint64(len(keys) - 1)
-    slot = _home(key, mask)
-    while keys[slot] != key and keys[slot]:
-        slot = (slot + ONE) & mask
-    return slot
-
-
-@kernel
-def _remove(keys: Keys, key: Any) -> None:
-    mask = np.uint64(len(keys) - 1)
-    gap = _find(keys, key)
-    slot = (gap + ONE) & mask
-    while keys[slot]:
-        if (slot - _home(keys[slot], mask)) & mask >= (slot - gap) & mask:
-            keys[gap] = keys[slot]
-            gap = slot
-        slot = (slot + ONE) & mask
-    keys[gap] = 0
-
-
-@kernel
-def _enter_all(ends: Ends, keys: Keys) -> None:
+def _enter_all(ends: Ends, keys: EdgeSet) -> None:
     for e in range(len(ends) // 2):
-        key = _key(ends[2 * e], ends[2 * e + 1])
-        keys[_find(keys, key)] = key
+        add(keys, ends[2 * e], ends[2 * e + 1])
 
 
-_BATCH = 32
+_BATCH = 64
 
 
 @kernel
-def _sweep(ends: Ends, keys: Keys, blocks: Ends, by_block: Ends, starts: Keys, seed: int, backward: bool) -> None:
+def _sweep(ends: Ends, keys: EdgeSet, blocks: Ends, by_block: Ends, starts: NDArray[np.uint64], seed: int, backward: bool) -> None:
     # Offers do not depend on the state, so a batch of them is drawn first and its memory fetched together.
-    m, mask = len(ends) // 2, np.uint64(len(keys) - 1)
+    m = len(ends) // 2
     offers = np.empty((_BATCH, 2), np.uint64)
     for first in range(0, m, _BATCH):
         count = min(_BATCH, m - first)
@@ -129,19 +94,15 @@ def _sweep(ends: Ends, keys: Keys, blocks: Ends, by_block: Ends, starts: Keys, s
             for s in range(count):
                 here, there = offers[s, 0], offers[s, 1]
                 for one in (ends[here], ends[there]):
-                    prefetch(keys, _home(_key(one, ends[here ^ ONE]), mask))
-                    prefetch(keys, _home(_key(one, ends[there ^ ONE]), mask))
+                    fetch(keys, one, ends[here ^ ONE])
+                    fetch(keys, one, ends[there ^ ONE])
         for s in range(count):
             here, there = offers[s, 0], offers[s, 1]
             a, b, c, d = ends[here ^ ONE], ends[here], ends[there ^ ONE], ends[there]
-            if a == d or c == b:
+            if a == d or c == b or holds(keys, a, d) or holds(keys, c, b):
                 continue
-            left, right = _key(a, d), _key(c, b)
-            slot = _find(keys, left)
-            if keys[slot] or keys[_find(keys, right)]:
-                continue
-            keys[slot] = left
-            keys[_find(keys, right)] = right
-            _remove(keys, _key(a, b))
-            _remove(keys, _key(c, d))
+            remove(keys, a, b)
+            remove(keys, c, d)
+            add(keys, a, d)
+            add(keys, c, b)
             ends[here], ends[there] = d, b

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from planted.data import Graph
 from planted.data.bits import ONE, Bits, transpose
 from planted.intrinsics import below, lowest_bit, popcount, random_word
-from planted.runtime import kernel
+from planted.runtime import checkpoint, kernel
 
 _MATCHINGS = 3
 
@@ -37,6 +37,7 @@ class Trades:
         bits = self.bits.copy()
         pool = np.empty(self.n, np.uint32)
         for _ in range(self.rounds):
+            checkpoint()
             order = rng.permutation(self.n)
             traders, goods = order[: self.n // 2], order[self.n // 2 :]
             is_good = np.zeros(len(bits), bool)

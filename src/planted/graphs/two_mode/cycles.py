@@ -11,7 +11,7 @@ from planted.graphs.motifs import Motif, Tally
 from planted.graphs.residual import Residual, Vector, surprise
 from planted.graphs.sums_lists import multiply
 from planted.models.pairs import PairProbabilities
-from planted.runtime import kernel
+from planted.runtime import checkpoint, kernel
 
 
 class FourCycles(Motif):
@@ -27,6 +27,7 @@ class FourCycles(Motif):
 
     def sums(self, residual: Residual, weights: Vector) -> Vector:
         """At each vertex, the sum over its four-cycles of their B's times the other three weights."""
+        checkpoint()
         table = Table(residual.graph, self.rows(residual))
         if not _is_full(table):
             return _signed_on_lists(residual, weights)

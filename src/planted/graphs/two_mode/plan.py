@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from planted.data import Table
-from planted.engine import Options, Run
+from planted.engine import MORE_GROUPS, Options, Run, conclude
 from planted.errors import one_of
 from planted.graphs.nulls import renumbered
 from planted.graphs.two_mode.cycles import count_four_cycles
@@ -26,24 +26,10 @@ def detect_in_table(table: Table, options: Options, run: Run) -> Result:
         options.allow(("null", "group"), "the test of a named group")
     one_of("the test for a two-mode table", options.test, ("auto", *TESTS))
     null = one_of("the null for a two-mode table", options.null, NULLS).replace("auto", "degrees")
+    shape = {"rows": table.rows, "columns": table.columns}
+    counts = {"edges": table.graph.m, "four_cycles": count_four_cycles(table), "repeats": table.reading.repeats}
     found = _in_random_order(table, null, options, run)
-    pvalue = min((test.pvalue for test in found["tests"]), default=1.0)
-    return Result(
-        detected=pvalue <= run.alpha,
-        pvalue=pvalue,
-        alpha=run.alpha,
-        null=null,
-        seed=run.seed,
-        input={
-            "kind": "two-mode",
-            "rows": table.rows,
-            "columns": table.columns,
-            "edges": table.graph.m,
-            "four_cycles": count_four_cycles(table),
-            "repeats": table.reading.repeats,
-        },
-        **found,
-    )
+    return conclude(run, null, input={"kind": "two-mode", **shape, **counts}, **found)
 
 
 def _in_random_order(table: Table, name: str, options: Options, run: Run) -> dict[str, Any]:
@@ -80,6 +66,5 @@ def _findings(table: Table, name: str, options: Options, run: Run) -> dict[str, 
     if options.test == "four-cycles" or options.max_groups == 0:
         return {"tests": tests}
     groups, more = discover(table, verdict, run, options.max_groups or MOST_GROUPS)
-    notes = ["There may be more groups than are listed; max_groups (--max-groups) sets the limit."] * more
     extent = "diffuse" if not groups else "whole" if groups[0].whole else "groups"
-    return {"tests": tests, "groups": groups, "notes": notes, "extent": extent}
+    return {"tests": tests, "groups": groups, "notes": [MORE_GROUPS] * more, "extent": extent}
