@@ -26,7 +26,7 @@ def _setting(draw, name=None, **options):
 
 
 def settings():
-    """Every null setting, cheapest first. Those with 2000 rows and columns take over a second a draw."""
+    """Every null setting, cheapest first."""
     small = [((20, 20), True), ((20, 30), False), ((200, 200), True), ((500, 10), False)]
     found = [_setting(Noise(law, shape, symmetric)) for shape, symmetric in small for law in ORDINARY]
     for shape, symmetric in [((20, 20), True), ((100, 150), False)]:
@@ -39,11 +39,8 @@ def settings():
         found += [_setting(partial(_correlations, variables, samples), name, samples=samples)]
     for model in (GOE(50), SpikedMatrix(20, 60, 0), SpikedTensor(12, 0)):
         found += [_setting(partial(sampled, model), repr(model), known_noise=True)]
-    for shape, symmetric in [((15, 15, 15), True), ((30, 8, 12), False)]:
-        laws = (*ORDINARY, "counts", "sparse counts")
-        found += [_setting(Noise(law, shape, symmetric), resamples=39) for law in laws]
-    found += [_setting(Noise(law, (60, 60), True), test="geometry", resamples=39) for law in ORDINARY]
-    found += [_setting(Noise(law, (60, 60, 60)), resamples=19) for law in ORDINARY]
-    for symmetric in (True, False):
-        found += [_setting(Noise(law, (2000, 2000), symmetric)) for law in (*ORDINARY, "counts")]
-    return [*found, _setting(Noise("sparse counts", (2000, 2000), moved=False))]
+    found += [_setting(Noise(law, (15, 15, 15), True)) for law in ("gaussian", "t4", "counts")]
+    found += [_setting(Noise(law, (30, 8, 12))) for law in ("exponential", "poisson", "sparse counts")]
+    found += [_setting(Noise(law, (60, 60), True), test="geometry") for law in ("gaussian", "exponential")]
+    large = [Noise("gaussian", (60, 60, 60)), Noise("counts", (500, 2000)), Noise("exponential", (2000, 2000), True)]
+    return found + [_setting(noise) for noise in large]

@@ -1,10 +1,13 @@
 """Odd input gives an answer or a clear refusal, and one seed gives one answer."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
+from tolerance import most_false_alarms
 
 import planted
 from planted import InputError, models
@@ -93,6 +96,25 @@ def test_a_correlation_matrix_needs_its_samples(spoil):
     with pytest.raises(InputError, match="--samples N"):
         detect(matrix)
     assert "40 independent Gaussian samples" in detect(matrix, samples=40).notes[0]
+
+
+@pytest.mark.parametrize(("variables", "samples"), [(12, 4), (20, 20), (30, 90), (50, 500), (100, 4)])
+def test_a_rounded_triangle_of_correlations_is_refused_or_holds_the_level(variables, samples):
+    rng, alarms = np.random.default_rng(0), 0
+    for _ in range(40):
+        triangle = np.corrcoef(rng.standard_normal((variables, samples))).round(2)
+        triangle[np.triu_indices(variables)] = np.nan
+        with suppress(InputError):
+            alarms += detect(triangle).detected
+    assert alarms <= most_false_alarms(40)
+
+
+def test_independent_entries_that_pass_for_correlations_are_tested_as_the_message_says():
+    values = models.SpikedGOE(60, 3).sample(rng=0).data / 4
+    np.fill_diagonal(values, 0)
+    with pytest.raises(InputError, match="multiply them by 1,000"):
+        detect(values)
+    assert detect(1000 * values).components
 
 
 NOISE = models.GOE(12).sample(rng=0).data

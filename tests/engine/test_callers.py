@@ -3,13 +3,15 @@
 import multiprocessing
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 
 import joblib
 import pytest
 from threadpoolctl import threadpool_info
 
 import planted
+from planted.runtime import checkpoint, imap
 
 
 def answer(_=None):
@@ -35,6 +37,26 @@ def test_inside_joblib_workers():
     data = planted.models.PlantedClique(60, 14, 0.2).sample(rng=0).data
     results = joblib.Parallel(2)(joblib.delayed(planted.detect)(data, rng=0, resamples=19, jobs=2) for _ in range(2))
     assert {result.to_json() for result in results} == {answer()}
+
+
+def test_work_that_nobody_waits_for_ends_at_its_next_checkpoint():
+    started, ended = threading.Event(), threading.Event()
+
+    def task(endless):
+        try:
+            while endless:
+                started.set()
+                checkpoint()
+        except CancelledError:
+            ended.set()
+
+    results = imap(task, [False, True], 2)
+    next(results)
+    assert started.wait(60)
+    assert not ended.is_set()
+    results.close()
+    assert ended.wait(60)
+    assert list(imap(lambda _: checkpoint(), range(4), 2)) == [None] * 4
 
 
 def test_importing_loads_nothing_heavy():

@@ -122,8 +122,9 @@ def test_the_karate_club_has_its_factions():
         assert max(map(sides.count, sides)) >= len(sides) - 1
 
 
-def test_cliques_strung_together_are_no_sphere():
-    assert {group.kind for group in planted.detect(nx.les_miserables_graph(), rng=0).groups} == {"dense"}
+@pytest.mark.parametrize("seed", range(10))
+def test_cliques_strung_together_are_no_sphere(seed):
+    assert {group.kind for group in planted.detect(nx.les_miserables_graph(), rng=seed).groups} == {"dense"}
 
 
 def test_football_is_its_conferences(real_data):

@@ -19,7 +19,7 @@ NEEDS_SAMPLES = (
     "this looks like a correlation or covariance matrix. Its entries depend on each other, and how large an "
     "eigenvalue chance gives depends on the number of samples behind it: give that as samples (--samples N), "
     "or better, give the raw data, with one row a sample. To search it for a geometry, "
-    "use test (--test) geometry"
+    "use test (--test) geometry. If its entries are independent after all, multiply them by 1,000"
 )
 GEOMETRY_BY_CONSTRUCTION = (
     "This looks like a correlation or covariance matrix. Its entries are inner products of the samples, so "
@@ -45,14 +45,32 @@ def looks_like_covariance(values: Reals) -> bool:
     # Only a blanked diagonal excuses eigenvalues that no Gram matrix has.
     if np.ptp(np.diag(values)) > 0 and not _positive(matrix, 0.1):
         return False
-    # Independent entries give a symmetric bulk of eigenvalues. Sample correlations give a lopsided one.
-    np.fill_diagonal(matrix, np.nanmean(links))
-    cut = 2 + len(matrix) // 25
-    bulk = linalg.eigvalsh((matrix - np.nanmean(links)).astype(np.float32))[cut:-cut].astype(np.float64)
-    if len(bulk) < 10 or np.count_nonzero(links == np.nanmin(links)) > len(links) / 10:
+    if np.count_nonzero(links == np.nanmin(links)) > max(len(links) / 10, 4):
         return False
-    bulk -= bulk.mean()
-    return bool((bulk**3).mean() > (0.02 + 12 / len(matrix)) * bulk.std() ** 3 > 1e-12 * np.nanstd(links) ** 3)
+    could_be = _positive(matrix, min(0.01 * math.sqrt(len(matrix)), 0.3))  # The slack allows for two decimals.
+    matrix -= np.nanmean(links)
+    np.fill_diagonal(matrix, 0)
+    eigenvalues = linalg.eigvalsh(matrix.astype(np.float32)).astype(np.float64)
+    spread = float(np.nanstd(links))
+    return (could_be and _has_sampling_triangles(eigenvalues, spread)) or _is_lopsided(eigenvalues, spread)
+
+
+def _has_sampling_triangles(eigenvalues: Reals, spread: float) -> bool:
+    """Whether the signed triangles lean as those of sample correlations do, and correlations this small would.
+
+    A triangle of independent entries has mean 0 and deviation spread^3. One of correlations has mean spread^4.
+    """
+    noise = math.sqrt(math.comb(len(eigenvalues), 3))
+    return bool(noise * spread > 1 and (eigenvalues**3).sum() / 6 > 1.5 * noise * spread**3)
+
+
+def _is_lopsided(eigenvalues: Reals, spread: float) -> bool:
+    """Independent entries give a symmetric bulk of eigenvalues. Correlations do not, even once transformed."""
+    cut = 2 + len(eigenvalues) // 25
+    if len(eigenvalues) < 2 * cut + 10:
+        return False
+    bulk = eigenvalues[cut:-cut] - eigenvalues[cut:-cut].mean()
+    return bool((bulk**3).mean() > (0.02 + 12 / len(eigenvalues)) * bulk.std() ** 3 > 1e-12 * spread**3)
 
 
 def _positive(matrix: Reals, slack: float) -> bool:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal
+from operator import attrgetter
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from planted.graphs.members import (
     indicator,
     is_dense,
     membership,
+    outside,
     score,
     strongest_component,
 )
@@ -82,6 +84,12 @@ def classify(residual: Residual, members: Vertices, rng: np.random.Generator, do
     return Finding(residual, members, "dense" if score(residual, EDGES, members) > 3 else "unclear")
 
 
+class _Outcome(NamedTuple):
+    gain: float
+    members: Vertices
+    doubt: float
+
+
 def triangle_group(
     residual: Residual, starts: list[Vertices], chance: Callable[[int], float], rng: np.random.Generator, jobs: int
 ) -> Finding:
@@ -92,21 +100,24 @@ def triangle_group(
     the search finds in null draws.
     """
 
-    def gain(outcome: tuple[Vertices, float]) -> float:
-        return max(score(residual, TRIANGLES, outcome[0]), 0) ** 2 - chance(len(outcome[0])) ** 2
+    def rated(members: Vertices, doubt: float) -> _Outcome:
+        return _Outcome(max(score(residual, TRIANGLES, members), 0) ** 2 - chance(len(members)) ** 2, members, doubt)
 
-    distinct = {start.tobytes(): start for start in [*starts, nucleus(residual, starts[0])]}
-    outcomes = list(imap(partial(_grow, residual), distinct.values(), jobs))
-    likeliest = max(outcomes, key=gain)[0]
+    def grown(start: Vertices, without: Vertices | None = None) -> _Outcome:
+        return rated(*_grow(residual, start, without))
+
+    gain = attrgetter("gain")
+    outcomes = list(imap(grown, {s.tobytes(): s for s in [*starts, nucleus(residual, starts[0])]}.values(), jobs))
+    likeliest = max(outcomes, key=gain).members
     part = one_part(residual, likeliest, rng)
     if len(part) < len(likeliest):
-        others = np.setdiff1d(likeliest, part)
-        outcomes += imap(partial(_grow, residual, part), (None, others), jobs)
-        part = max(outcomes[-2:], key=gain)[0] if len(outcomes[-2][0]) < 1.5 * len(part) else part
-    outcomes.append((strongest_component(residual, np.arange(residual.n)), 0.0))
-    ranked = sorted(((gain(o), *o) for o in {o[0].tobytes(): o for o in outcomes}.values()), key=lambda row: -row[0])
+        free, confined = imap(partial(grown, part), (None, np.setdiff1d(likeliest, part, assume_unique=True)), jobs)
+        outcomes += [free, confined]
+        part = max(free, confined, key=gain).members if len(free.members) < 1.5 * len(part) else part
+    outcomes.append(rated(strongest_component(residual, np.arange(residual.n)), 0.0))
+    ranked = sorted({outcome.members.tobytes(): outcome for outcome in outcomes}.values(), key=gain, reverse=True)
     for likelihood, members, doubt in ranked[:4]:
-        if likelihood > max(0.55 * ranked[0][0], 0) and (sphere := fit_sphere(residual, members, doubt, rng)):
+        if likelihood > max(0.55 * ranked[0].gain, 0) and (sphere := fit_sphere(residual, members, doubt, rng)):
             return Finding(residual, members, "geometric", sphere)
     return Finding(residual, part, "unclear")
 
@@ -114,7 +125,7 @@ def triangle_group(
 def _grow(residual: Residual, start: Vertices, without: Vertices | None = None) -> tuple[Vertices, float]:
     """The connected group that `start` grows into, and the share of its triangles that is in doubt."""
     if without is not None:
-        allowed = np.setdiff1d(np.arange(residual.n), without)
+        allowed = outside(residual.n, without)
         members, doubt = _grow(residual.restrict(allowed), np.searchsorted(allowed, start))
         return allowed[members], doubt
     chances = membership(residual, TRIANGLES, start)
@@ -142,11 +153,11 @@ def dense_group(residual: Residual, start: Vertices, rng: np.random.Generator) -
 
 def triangles_elsewhere(residual: Residual, members: Vertices) -> float:
     """The share of the signed triangles that touch none of `members`, or 0 if those are within noise."""
-    outside = np.setdiff1d(np.arange(residual.n), members)
-    if score(residual, TRIANGLES, outside) < 5:
+    others = outside(residual.n, members)
+    if len(others) < 3:
         return 0.0
-    left = TRIANGLES.total(residual.restrict(outside))[0]
-    return left / max(TRIANGLES.total(residual)[0], left)
+    left, surprise, _ = TRIANGLES.total(residual.restrict(others))
+    return 0.0 if surprise < 5 else left / max(TRIANGLES.total(residual)[0], left)
 
 
 def _share(residual: Residual, members: Vertices) -> float:

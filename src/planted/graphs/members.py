@@ -26,6 +26,11 @@ def indicator(n: int, vertices: NDArray[Any] | np.intp) -> Vector:
     return weights
 
 
+def outside(n: int, vertices: NDArray[Any]) -> Vertices:
+    """The others of n vertices, in order."""
+    return np.flatnonzero(indicator(n, vertices) == 0)
+
+
 def log_choose(n: int, k: int) -> float:
     """What it costs, in nats, to name k of n vertices."""
     return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
@@ -53,7 +58,7 @@ def membership(
     if len(start) < 3:
         return chances
     # Members are first allowed to differ widely, or a start on one side of a sphere would stay there.
-    for leeway in np.geomspace(0.4, 0.03, 20 if residual.graph.m < 5e5 else 8):
+    for leeway in np.geomspace(0.4, 0.03, 8 if residual.is_large else 20):
         prior = special.logit(min(chances.sum() / (among or residual.n), 1 - 0.5 / residual.n))
         if motif == EDGES:
             new = special.expit(prior + _edge_log_ratio(residual, chances))
@@ -123,7 +128,9 @@ def strongest_component(residual: Residual, vertices: Vertices) -> Vertices:
             frontier = unpack(np.bitwise_or.reduce(inside.bits[: inside.n][frontier])[None], inside.n)[0] & ~reached
         if inside.degrees[reached].sum() >= inside.m:
             return np.asarray(vertices[reached])
+    from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    component = connected_components(inside.to_scipy(), connection="strong")[1]
+    once = coo_array((np.ones(inside.m), inside.pairs), shape=(inside.n, inside.n))
+    component = connected_components(once, directed=False)[1]
     return np.asarray(vertices[component == np.bincount(component, inside.degrees).argmax()])

@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from planted.data import Graph
 from planted.engine import Run
 from planted.graphs.communities import Blocks, as_blocks, fit_communities
 from planted.graphs.explaining import expected_triangles
-from planted.graphs.members import Vertices
+from planted.graphs.members import Vertices, outside
 from planted.graphs.nulls import Null, shuffle_null
 from planted.graphs.triangles import count_triangles
 
@@ -25,7 +23,7 @@ class Part:
     run: Run
 
     def without(self, members: Vertices) -> "Part":
-        keep = np.setdiff1d(np.arange(self.graph.n), members, assume_unique=True)
+        keep = outside(self.graph.n, members)
         return Part(self.graph.subgraph(keep), self.numbers[keep], self.run)
 
     @cached_property

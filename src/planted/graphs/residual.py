@@ -92,6 +92,11 @@ class Residual:
     def n(self) -> int:
         return self.graph.n
 
+    @property
+    def is_large(self) -> bool:
+        """Whether a pass over the edges is so long that the steps which describe a group take fewer."""
+        return self.graph.m >= 5e5
+
     @cached_property
     def on_bits(self) -> bool:
         """Whether bit rows are the faster layout for these sums."""

@@ -47,7 +47,7 @@ def _side_of_a_cut(inside: Residual) -> NDArray[np.bool_] | None:
     n = inside.n
     total, _, whole = TRIANGLES.total(inside)
     side = indicator(n, nucleus(inside, np.arange(n))) > 0
-    for _ in range(12):
+    for _ in range(4 if inside.is_large else 12):
         if min(side.sum(), (~side).sum()) < 3:
             return None
         near, far = (TRIANGLES.tally(inside, part.astype(float)) for part in (side, ~side))

@@ -73,11 +73,13 @@ def fit_sphere(
         dimension, fitted = guess, np.vstack((kept, spheres.simulate(guess, count - len(kept)) - base))
         if min(fitted[:, lead].min(), observed[lead]) <= 0:
             return None
-        if count == draws // 3 and not _same_shape(observed, fitted, length, 2.0):
+        if count == draws // 3 and not _same_shape(observed, fitted, dimension, length, 2.0):
             return None
         scale = fitted[:, lead].mean() / _cycle_moment(q, dimension, length)
     stands_out = fitted[:, 1].mean() > 4 * spheres.cycle_noise
-    if not (stands_out and _same_shape(observed, fitted, length, 1.0) and spheres.beat_blocks(inside, dimension)):
+    if not (
+        stands_out and _same_shape(observed, fitted, dimension, length, 1.0) and spheres.beat_blocks(inside, dimension)
+    ):
         return None
     spread = 1.1 * special.stdtrit(draws - 1, 0.975) * fitted[:, lead].std(ddof=1)
     margins = np.array([0, 1, -1]) * math.hypot(spread, (doubt or 0) * observed[lead])
@@ -85,13 +87,15 @@ def fit_sphere(
     return Sphere(best, (low, high))
 
 
-def _same_shape(observed: Vector, fitted: Vector, length: int, leniency: float) -> bool:
+def _same_shape(observed: Vector, fitted: Vector, dimension: int, length: int, leniency: float) -> bool:
     """Whether every feature is the spheres', to within their noise and a tolerance for a few wrong members."""
     # Between near dimensions each feature goes as a power of the cycles matched, so that much is no misfit.
     lead = length - 3
     powers, tolerance = np.array([3, 4, 5, 2.1, 2.1]) / length, np.array([0.25, 0.12, 0.3, 0.1, 0.12])
     powers[lead], tolerance[lead] = 0, 0.25
     if lead:  # Where most pairs are joined, clustering is the density's doing.
+        powers[3:] = 0
+    if dimension == 2 and observed[lead] > fitted[:, lead].mean():  # No lower dimension could account for more.
         powers[3:] = 0
     shapes, shape = fitted / fitted[:, [lead]] ** powers, observed / observed[lead] ** powers
     slack = np.hypot(np.array([3.5, 3.5, 3.5, 3.5, 2.4]) * shapes.std(axis=0, ddof=1), tolerance * shapes.mean(axis=0))

@@ -74,7 +74,9 @@ _BATCH = 64
 
 
 @kernel
-def _sweep(ends: Ends, keys: EdgeSet, blocks: Ends, by_block: Ends, starts: NDArray[np.uint64], seed: int, backward: bool) -> None:
+def _sweep(
+    ends: Ends, keys: EdgeSet, blocks: Ends, by_block: Ends, starts: NDArray[np.uint64], seed: int, backward: bool
+) -> None:
     # Offers do not depend on the state, so a batch of them is drawn first and its memory fetched together.
     m = len(ends) // 2
     offers = np.empty((_BATCH, 2), np.uint64)

@@ -1,7 +1,6 @@
 """Exact triangle counts, and the signed-triangle statistic that follows from them."""
 
 import math
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -23,12 +22,12 @@ def count_triangles(graph: Graph, jobs: int = 1) -> int:
 def signed_triangles(graph: Graph, q: float, jobs: int = 1, triangles: int | None = None) -> float:
     """The sum over all triples of (A_ij - q)(A_jk - q)(A_ki - q): eq. 6 of the geometry paper.
 
-    The terms nearly cancel, so they are combined in exact rationals. Pass `triangles` if it is known.
+    The terms nearly cancel, so they are combined in whole numbers. Pass `triangles` if it is known.
     """
     count = count_triangles(graph, jobs) if triangles is None else triangles
     wedges = int(graph.degrees @ (graph.degrees - 1)) // 2
-    p = Fraction(q)
-    return float(count - p * (wedges - p * ((graph.n - 2) * graph.m - p * math.comb(graph.n, 3))))
+    a, b = float(q).as_integer_ratio()
+    return (count * b**3 - a * (wedges * b**2 - a * ((graph.n - 2) * graph.m * b - a * math.comb(graph.n, 3)))) / b**3
 
 
 def count_on_bits(graph: Graph, jobs: int = 1) -> int:
