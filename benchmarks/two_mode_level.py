@@ -9,7 +9,6 @@ from common import DATA, Setting, sampled
 import planted
 from planted.graphs.swaps import Swaps
 from planted.models import RandomTable
-from planted.models.tables import sides
 
 EMAIL, CITATIONS = "email-Eu-core.txt.gz", "cit-HepTh.txt.gz"
 
@@ -21,7 +20,7 @@ def real_table(name):
 
 def _shuffled(name, rng):
     table = real_table(name)
-    return replace(table, graph=Swaps(table.graph, sides(table), 20, rng).draw(rng))
+    return replace(table, graph=Swaps(table.graph, table.sides, 20, rng).draw(rng))
 
 
 def _random(rows, columns, q, **options):

@@ -48,6 +48,12 @@ def test_calibration_gives_the_local_result(client, model):
     assert (there.tests, there.groups, there.components) == (here.tests, here.groups, here.components)
 
 
+def test_detect_runs_inside_the_users_own_tasks(client):
+    data = models.PlantedClique(60, 14, 0.2).sample(rng=0).data
+    tasks = [client.submit(planted.detect, data, rng=0, resamples=19, jobs=2, pure=False) for _ in range(3)]
+    assert client.gather(tasks) == [planted.detect(data, rng=0, resamples=19)] * 3
+
+
 def test_errors_come_back_as_they_are(client):
     with pytest.raises(InputError, match="gives graphs"):
         planted.power(models.SpikedGOE(9, 1), "triangles", cluster=client)

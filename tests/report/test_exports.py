@@ -7,8 +7,8 @@ import pytest
 
 import planted
 from planted.errors import InputError
-from planted.report.text import printable
 from planted.results import Result
+from planted.text import printable
 
 
 def rows_of(path):

@@ -9,8 +9,8 @@ from matplotlib import pyplot, rcParams
 
 from planted.data import Graph
 from planted.report import repeat
-from planted.report.text import printable
 from planted.results import Result, Spectrum
+from planted.text import printable
 
 
 class Page(HTMLParser):

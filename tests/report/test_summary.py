@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from planted.report.text import figure, percent, printable, probability
 from planted.results import Result, Test
+from planted.text import figure, percent, printable, probability
 
 
 def flowing(result):

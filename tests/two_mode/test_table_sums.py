@@ -16,7 +16,6 @@ from planted.graphs.two_mode.nulls import leaves_no_room, table_null
 from planted.graphs.two_mode.rings import SHARES, RingFinder, block_evidence
 from planted.models import PlantedRing
 from planted.models.pairs import PairProbabilities
-from planted.models.tables import sides
 
 MATRICES = arrays(bool, st.tuples(st.integers(1, 8), st.integers(1, 8)), fill=st.nothing())
 
@@ -28,7 +27,7 @@ def as_table(matrix):
 def uneven(shape, seed):
     rng = np.random.default_rng(seed)
     table = as_table(rng.random(shape) < np.outer(*(rng.uniform(0.3, 0.9, side) for side in shape)))
-    return table, PairProbabilities.fit(table.graph, sides(table))
+    return table, PairProbabilities.fit(table.graph, table.sides)
 
 
 def chances(table, probabilities):
@@ -79,7 +78,7 @@ def test_expected_counts_match_the_definition():
 
 def test_a_grown_ring_has_the_likelihood_ratio_of_its_cells():
     table = PlantedRing(200, 150, 20, 15, p=0.7).sample(rng=0).data
-    probabilities = PairProbabilities.fit(table.graph, sides(table))
+    probabilities = PairProbabilities.fit(table.graph, table.sides)
     ring = max(RingFinder(table, probabilities).from_seeds(), key=lambda ring: ring.saving)
     block = np.ix_(ring.vertices[ring.vertices < 200], ring.vertices[ring.vertices >= 200] - 200)
     filled, null = table.to_scipy().toarray()[block] > 0, chances(table, probabilities)[block]

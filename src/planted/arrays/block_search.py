@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import special
 
 from planted.arrays.cells import Indices
 from planted.arrays.fit import Fit
 from planted.arrays.message_passing import Guesses, pass_messages
 from planted.arrays.multilinear import Reals
+from planted.theory.counting import log_choose
 
 _SEEDS = 96
 _POLISHED = 4
@@ -178,9 +178,9 @@ class BlockSearch:
         m, n = self.values.shape
         cost = np.asarray(math.log(2))
         if self.named is None:
-            cost = cost + _log_binomial(m, rows) + (0 if self.size else np.log(rows * (rows - 1.0)))
+            cost = cost + log_choose(m, rows) + (0 if self.size else np.log(rows * (rows - 1.0)))
         if not self.symmetric:
-            cost = cost + _log_binomial(n, columns) + np.log(columns * (columns - 1.0))
+            cost = cost + log_choose(n, columns) + np.log(columns * (columns - 1.0))
         return cost
 
     def _judged(self, rows: Indices, columns: Indices, sign: int) -> Block:
@@ -208,10 +208,6 @@ def chernoff_rate(slices: Reals, mean: float) -> float:
         growth = np.log1p((np.expm1(tilted) - tilted).mean(axis=1, dtype=np.float64)).mean()
         rate = max(rate, float(tilt * mean - growth))
     return rate
-
-
-def _log_binomial(n: int, k: Reals | int) -> Reals:
-    return np.asarray(special.gammaln(n + 1) - special.gammaln(k + 1) - special.gammaln(n - k + 1))
 
 
 def _ladder(length: int, ratio: float) -> Indices:

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from planted import __version__
-from planted.cli.console import printable
 from planted.cli.interrupt import stopping_on_interrupt
 from planted.errors import InputError
+from planted.text import printable
 
 # The summaries stand here so that `planted --help` imports none of the commands.
 _COMMANDS = {

@@ -7,14 +7,12 @@ from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
-from planted.report.text import printable
+from planted.text import printable
 
 if TYPE_CHECKING:
     import rich.progress
 
     from planted.engine import Progress
-
-__all__ = ["announce_compiling", "clear_progress", "note", "printable", "progress_bar"]
 
 _LOG_EVERY = 15.0
 """Seconds between lines of progress when stderr is not a terminal."""

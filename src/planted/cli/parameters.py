@@ -100,7 +100,7 @@ def _option(parameter: inspect.Parameter, lists: bool, description: str) -> clic
     return click.Option([flag], type=_Values(kind, lists), required=default is parameter.empty, help=meaning)
 
 
-class _Values(click.ParamType[Any]):
+class _Values(click.ParamType):  # type: ignore[type-arg]  # Older Click takes no type argument.
     """One value of a parameter's type, or with `lists` any number of them."""
 
     def __init__(self, kind: Any, lists: bool) -> None:

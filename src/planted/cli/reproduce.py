@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from planted.cli.console import printable, progress_bar
+from planted.cli.console import progress_bar
 from planted.cli.experiment_options import workers
+from planted.text import printable
 
 
 @click.command("reproduce")

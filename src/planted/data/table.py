@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from planted.data.graph import Graph
 from planted.data.reading import Labels, Reading, names
@@ -35,6 +35,11 @@ class Table:
     @property
     def columns(self) -> int:
         return self.graph.n - self.rows
+
+    @property
+    def sides(self) -> NDArray[np.intp]:
+        """For each vertex of the graph, 0 if it is a row and 1 if it is a column."""
+        return np.repeat(np.arange(2), (self.rows, self.columns))
 
     @property
     def reading(self) -> Reading:

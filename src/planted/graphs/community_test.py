@@ -12,6 +12,7 @@ from planted.engine import Run, calibrate
 from planted.graphs.communities import Blocks, fit_communities, inside_edges
 from planted.graphs.judging import affordable_draws
 from planted.graphs.nulls import Null
+from planted.theory.counting import log_choose
 
 
 def significant_communities(communities: Blocks, null: Null, run: Run, cost: float) -> list[tuple[int, float]]:
@@ -34,8 +35,7 @@ def _rates(graph: Graph, communities: Blocks) -> tuple[NDArray[Any], NDArray[Any
         return np.maximum([within, ends - 2 * within, m - ends + within], 0)  # Inside, across and outside.
 
     evidence = special.kl_div(cells(inside), cells(expected) + 1e-12).sum(axis=0) * (inside > expected)
-    cost = special.gammaln(n + 1) - special.gammaln(sizes + 1) - special.gammaln(n - sizes + 1)
-    return np.where(sizes >= 3, evidence / (cost + np.log(n)), 0), evidence
+    return np.where(sizes >= 3, evidence / (log_choose(n, sizes) + np.log(n)), 0), evidence
 
 
 def _best_of_a_draw(null: Null, rng: np.random.Generator) -> float:

@@ -20,9 +20,10 @@ from planted.graphs.members import (
     strongest_component,
 )
 from planted.graphs.motifs import EDGES, TRIANGLES, Motif
+from planted.graphs.positions import positions
 from planted.graphs.residual import Residual
 from planted.graphs.separating import nucleus, one_part
-from planted.graphs.shape import Sphere, fit_sphere, positions
+from planted.graphs.shape import Sphere, fit_sphere
 from planted.graphs.triangles import count_triangles
 from planted.results import Group
 from planted.runtime import imap

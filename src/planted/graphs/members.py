@@ -14,6 +14,7 @@ from scipy import special
 from planted.data.bits import unpack
 from planted.graphs.motifs import EDGES, Motif, Tally
 from planted.graphs.residual import Residual, Vector
+from planted.theory.counting import log_choose
 
 Vertices = NDArray[np.intp]
 
@@ -31,11 +32,6 @@ def outside(n: int, vertices: NDArray[Any]) -> Vertices:
     return np.flatnonzero(indicator(n, vertices) == 0)
 
 
-def log_choose(n: int, k: int) -> float:
-    """What it costs, in nats, to name k of n vertices."""
-    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
-
-
 def score(residual: Residual, motif: Motif, members: Vertices) -> float:
     """The surprise of the signed motifs among `members`."""
     return motif.total(residual.restrict(members))[1] if len(members) >= motif.order else 0.0
@@ -43,7 +39,7 @@ def score(residual: Residual, motif: Motif, members: Vertices) -> float:
 
 def is_dense(residual: Residual, members: Vertices) -> bool:
     """Whether the set's excess of edges is more than picking it from all sets of its size would give."""
-    return max(score(residual, EDGES, members), 0) ** 2 / 2 > 0.8 * log_choose(residual.n, len(members))
+    return bool(max(score(residual, EDGES, members), 0) ** 2 / 2 > 0.8 * log_choose(residual.n, len(members)))
 
 
 def membership(

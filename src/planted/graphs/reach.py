@@ -6,9 +6,9 @@ The constants are fitted to simulations on G(n,q); `benchmarks/graph_reach.py` c
 import math
 from collections.abc import Callable
 
-from planted.graphs.members import log_choose
 from planted.graphs.residual import surprise
 from planted.results import Reach
+from planted.theory.counting import log_choose
 from planted.theory.sphere import signed_triangle_moment
 
 DIMENSIONS = (2, 8, 32)

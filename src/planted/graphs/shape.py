@@ -17,10 +17,10 @@ from scipy import special
 from planted.data import Graph
 from planted.graphs.circles import circular_order
 from planted.graphs.communities import as_blocks, fit_communities
-from planted.graphs.members import log_choose
 from planted.graphs.residual import Residual, Vector
 from planted.models.pairs import PairProbabilities
 from planted.models.sphere import sphere_points, thresholds_for
+from planted.theory.counting import log_choose
 from planted.theory.sphere import cap_density, cap_threshold, signed_triangle_moment
 
 _SAMPLE = 500
@@ -191,21 +191,3 @@ class _Spheres:
         """The signed closed walks of length 3 that the graph's own degrees, and these blocks, do not explain."""
         centred = (graph.to_numpy() - PairProbabilities.fit(graph, blocks).among(np.arange(graph.n))).astype(np.float32)
         return float(np.sum(centred @ centred * centred))
-
-
-def positions(inside: Graph, d: int, rng: np.random.Generator) -> Vector | None:
-    """The members' places on the sphere up to a rotation, from the eigenvectors of their random walk.
-
-    None where the group is too small for its top d eigenvalues to stand clear of the rest.
-    """
-    from scipy.sparse.linalg import ArpackNoConvergence, eigsh
-
-    if inside.n < 6 * d or d > 64 or inside.n > 50_000:
-        return None
-    scale = 1 / np.sqrt(np.maximum(inside.degrees, 1))
-    walk = inside.to_scipy().multiply(scale).multiply(scale[:, None]).tocsr()
-    try:
-        vectors = eigsh(walk, d + 1, which="LA", v0=rng.random(inside.n), tol=1e-6, maxiter=500)[1][:, -2::-1]
-    except ArpackNoConvergence:
-        return None
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-300))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from planted.errors import InputError
 from planted.io.edges import Edges
 from planted.io.options import ReadOptions, flag
-from planted.io.wording import quoted, were
+from planted.text import quoted, were
 
 _SIDES = {"0": False, "0.0": False, "false": False, "1": True, "1.0": True, "true": True}
 

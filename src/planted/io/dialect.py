@@ -11,7 +11,7 @@ from planted.errors import InputError
 from planted.io.headers import is_number, named_ends
 from planted.io.options import ReadOptions, flag
 from planted.io.source import Source, decoding
-from planted.io.wording import quoted
+from planted.text import quoted
 
 HEAD_ROWS = 200
 BLANKS = " "

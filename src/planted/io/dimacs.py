@@ -6,7 +6,7 @@ from planted.io.edges import to_network
 from planted.io.numbered import Numbered, whole
 from planted.io.options import ReadOptions
 from planted.io.source import Source
-from planted.io.wording import quoted
+from planted.text import quoted
 
 
 def read_dimacs(source: Source, options: ReadOptions) -> Data:

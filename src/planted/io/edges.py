@@ -10,8 +10,9 @@ from planted.data import Graph, Table
 from planted.data.reading import Labels, names
 from planted.errors import InputError
 from planted.io.limits import check_vertices
+from planted.io.notes import annotate
 from planted.io.options import ReadOptions, flag
-from planted.io.wording import annotate, count, quoted, some, were
+from planted.text import count, quoted, some, were
 
 ABSENT = -1
 """The other end of an entry that only declares a vertex."""

@@ -17,12 +17,13 @@ from planted.io.edges import ABSENT, NO_EDGES, Edges
 from planted.io.layout import Column, Layout, choose_columns
 from planted.io.limits import check_cells
 from planted.io.matrices import from_dense
+from planted.io.notes import annotate
 from planted.io.numbering import as_labels, number_labels
 from planted.io.numbers import parse_numbers
 from planted.io.options import ReadOptions
 from planted.io.source import Source, damaged
 from planted.io.text import listed_network
-from planted.io.wording import annotate, were
+from planted.text import were
 
 _PANDAS_INDEX = "__index_level_0__"
 

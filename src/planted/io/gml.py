@@ -10,7 +10,7 @@ from planted.io.declared import Declared
 from planted.io.edges import to_network
 from planted.io.options import ReadOptions
 from planted.io.source import Source
-from planted.io.wording import quoted
+from planted.text import quoted
 
 _ENTRY = re.compile(r'(?:\s|#[^\n]*+)*+(?:(\])|([A-Za-z_][\w.-]*+)\s*+(\[|"[^"]*+"|[^\s\[\]"]++)|(\S)|\Z)')
 

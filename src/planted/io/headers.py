@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from planted.errors import InputError
 from planted.io.options import flag
-from planted.io.wording import quoted, some
+from planted.text import quoted, some
 
 MISSING = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", ".", "-", "--", "?"])
 """Cells that stand for a missing number, in lower case. As labels they are names like any other."""

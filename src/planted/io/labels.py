@@ -15,7 +15,7 @@ from planted.io import source as sources
 from planted.io.dialect import BLANKS, Dialect, read_head
 from planted.io.edges import NO_EDGES
 from planted.io.options import ReadOptions, flag
-from planted.io.wording import count, quoted, some, were
+from planted.text import count, quoted, some, were
 
 _LABEL_HEADINGS = ("member", "members", "vertex", "node", "label", "name", "id", "account", "row")
 _BLOCK_HEADINGS = ("block", "community", "cluster", "group", "class", "department", "modularityclass")

@@ -9,7 +9,7 @@ from planted.io.dialect import HEAD_ROWS
 from planted.io.edges import NO_EDGES
 from planted.io.headers import is_fraction, is_number, is_run, is_text, is_whole, mostly_numbers
 from planted.io.options import ReadOptions, flag
-from planted.io.wording import quoted, some, were
+from planted.text import quoted, some, were
 
 JUDGED = 40
 """The columns that tell an edge list from a matrix; a wider table is no different further right."""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from planted.data.reading import Labels
 from planted.io.headers import is_total
-from planted.io.wording import quoted
+from planted.text import quoted
 
 Tidied = tuple[NDArray[Any], tuple[Labels, ...], list[str]]
 

@@ -11,8 +11,9 @@ from planted.errors import InputError
 from planted.io.edges import two_mode_note, weight_notes
 from planted.io.limits import check_cells, check_vertices
 from planted.io.margins import drop_totals, filled, match_columns, mirror_triangle
+from planted.io.notes import annotate
 from planted.io.options import ReadOptions, flag
-from planted.io.wording import annotate, quoted, were
+from planted.text import quoted, were
 
 _AS_NUMBERS = f"{flag('kind', 'matrix')} tests its numbers instead"
 

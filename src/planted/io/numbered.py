@@ -9,7 +9,7 @@ from planted.errors import InputError
 from planted.io.edges import Edges
 from planted.io.limits import check_vertices
 from planted.io.numerals import from_one
-from planted.io.wording import quoted
+from planted.text import quoted
 
 
 def whole(word: str, line: int) -> int:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from planted.errors import InputError
 from planted.io.headers import MISSING
 from planted.io.options import flag
-from planted.io.wording import quoted
+from planted.text import quoted
 
 _GROUPED = r"^[-+]?[1-9][0-9]{0,2}(M[0-9]{3})+(D[0-9]*)?$"
 

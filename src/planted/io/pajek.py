@@ -14,7 +14,7 @@ from planted.io.headers import is_number
 from planted.io.numbered import Numbered, whole
 from planted.io.options import ReadOptions
 from planted.io.source import Source
-from planted.io.wording import quoted
+from planted.text import quoted
 
 _AFTER_THE_NETWORK = ("*partition", "*vector", "*permutation", "*cluster", "*hierarchy")
 _LISTS = ("*edgeslist", "*arcslist")

@@ -9,9 +9,10 @@ from planted.data import Array, Data, Graph, Table
 from planted.errors import InputError
 from planted.io import source as sources
 from planted.io.edges import NO_EDGES
+from planted.io.notes import with_reading
 from planted.io.objects import from_object
 from planted.io.options import ReadOptions
-from planted.io.wording import were, with_reading
+from planted.text import were
 
 _TABULAR = ("layout", "columns", "weight", "row_labels", "decimal")
 _ARRAYS = ("layout", "columns", "weight")

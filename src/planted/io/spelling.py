@@ -5,7 +5,7 @@ from collections.abc import Callable
 import polars as pl
 
 from planted.errors import InputError
-from planted.io.wording import count, quoted, some
+from planted.text import count, quoted, some
 
 _WHOLE = "^[0-9]+$"
 _AS_FLOAT = r"^[0-9]+(\.0+|(\.[0-9]+)?[eE]\+[0-9]{1,2})$"

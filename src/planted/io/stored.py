@@ -16,10 +16,11 @@ from planted.data.reading import Labels
 from planted.errors import InputError
 from planted.io.limits import check_bytes, check_cells, check_vertices
 from planted.io.matrices import from_dense
+from planted.io.notes import annotate
 from planted.io.objects import from_object
 from planted.io.options import ReadOptions, flag
 from planted.io.source import Source, damaged
-from planted.io.wording import annotate, quoted, some
+from planted.text import quoted, some
 
 VERSION = 1
 """Of the archives that `write_npz` makes, which hold it as `planted_format`."""

@@ -15,11 +15,12 @@ from planted.io.grid import Grid
 from planted.io.layout import Layout
 from planted.io.limits import check_cells
 from planted.io.matrices import from_dense
+from planted.io.notes import annotate
 from planted.io.numbering import as_labels, number_labels
 from planted.io.numbers import parse_numbers
 from planted.io.options import ReadOptions, flag
 from planted.io.spelling import check_labels, composed, even_numbers
-from planted.io.wording import annotate, count, quoted, were
+from planted.text import count, quoted, were
 
 
 def grid_edges(grid: Grid, layout: Layout, options: ReadOptions) -> Edges:

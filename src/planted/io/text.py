@@ -15,8 +15,8 @@ from planted.io.layout import Layout
 from planted.io.options import ReadOptions, flag
 from planted.io.source import Source
 from planted.io.top import find_layout, shape
-from planted.io.wording import some
 from planted.runtime import cores
+from planted.text import some
 
 
 def read_text(source: Source, options: ReadOptions) -> Data:

@@ -10,7 +10,7 @@ from planted.io.edges import NO_EDGES
 from planted.io.headers import is_number, is_run, is_text, is_whole, mostly_numbers
 from planted.io.layout import JUDGED, Column, Layout, choose_columns
 from planted.io.options import ReadOptions
-from planted.io.wording import quoted, were
+from planted.text import quoted, were
 
 Cells = list[str]
 

@@ -14,12 +14,13 @@ from planted.errors import InputError
 from planted.io.dialect import HEAD_ROWS
 from planted.io.grid import Grid
 from planted.io.limits import check_cells
+from planted.io.notes import annotate
 from planted.io.options import ReadOptions, flag
 from planted.io.source import Source, damaged
 from planted.io.tables import grid_edges, grid_matrix
 from planted.io.text import listed_network
 from planted.io.top import find_layout
-from planted.io.wording import annotate, quoted, some
+from planted.text import quoted, some
 
 
 def read_xlsx(source: Source, options: ReadOptions) -> Data:

@@ -19,7 +19,7 @@ from planted.io.limits import check_cells
 from planted.io.matrices import from_dense
 from planted.io.options import ReadOptions
 from planted.io.stored import write_npz
-from planted.io.wording import quoted
+from planted.text import quoted
 
 if TYPE_CHECKING:
     import polars as pl

@@ -26,8 +26,8 @@ from planted.models.submatrix import GeneralHiddenClique as GeneralHiddenClique
 from planted.models.submatrix import HiddenClique as HiddenClique
 from planted.models.submatrix import PlantedSubmatrix as PlantedSubmatrix
 from planted.models.submatrix import PlantedWishart as PlantedWishart
-from planted.models.tables import HiddenRing as HiddenRing
-from planted.models.tables import HiddenTableGeometry as HiddenTableGeometry
+from planted.models.table_background import HiddenRing as HiddenRing
+from planted.models.table_background import HiddenTableGeometry as HiddenTableGeometry
 from planted.models.tables import PlantedRing as PlantedRing
 from planted.models.tables import RandomTable as RandomTable
 from planted.models.tables import TableGeometry as TableGeometry

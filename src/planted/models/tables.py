@@ -1,19 +1,16 @@
-"""Two-mode tables: uniform ones, and a ring or a geometry hidden in those or in a table of one's own."""
+"""Two-mode tables: uniform ones, and a ring or a geometry hidden in them."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from planted import io
 from planted.data import Table
 from planted.errors import InputError, real_number, whole_number
 from planted.models.base import Model, Sample, Truth
 from planted.models.graphs import choose
-from planted.models.pairs import PairProbabilities
 from planted.models.sphere import sphere_points, thresholds_for
 from planted.models.uniform import MOST_VERTICES
 
@@ -21,11 +18,6 @@ Numbers = NDArray[np.int64]
 
 MOST_FILLED = 100_000_000
 MOST_HIDDEN = 10_000
-
-
-def sides(table: Table) -> NDArray[np.intp]:
-    """For each vertex of the table's graph, 0 if it is a row and 1 if it is a column."""
-    return np.repeat(np.arange(2), (table.rows, table.columns))
 
 
 def uniform_table(shape: tuple[int, int], filled: int, rng: np.random.Generator) -> Table:
@@ -44,7 +36,7 @@ def _like(table: Table, pairs: Numbers) -> Table:
     return replace(table, graph=filled.with_reading(replace(filled.reading, repeats=0)))
 
 
-def _add_ring(table: Table, k: int, width: int, p: float, camouflage: float, rng: np.random.Generator) -> Sample[Table]:
+def add_ring(table: Table, k: int, width: int, p: float, camouflage: float, rng: np.random.Generator) -> Sample[Table]:
     members, columns = choose(table.rows, k, rng), choose(table.columns, width, rng)
     row, column = np.nonzero(rng.random((k, width)) < p)
     added = [_pairs(table), np.array([members[row], columns[column]])]
@@ -58,7 +50,7 @@ def _add_ring(table: Table, k: int, width: int, p: float, camouflage: float, rng
     return Sample(_like(table, np.hstack(added)), Truth(members, columns))
 
 
-def _add_geometry(
+def add_geometry(
     table: Table, members: Numbers, columns: Numbers, d: int, chances: Any, rng: np.random.Generator
 ) -> Sample[Table]:
     k, pairs = len(members), _pairs(table)
@@ -69,7 +61,7 @@ def _add_geometry(
     return Sample(hidden, Truth(members, columns, dimension=d, positions=points[:k]))
 
 
-class _WithBlock(Model[Table]):
+class WithBlock(Model[Table]):
     """The checks that every model with a block of k rows and `width` columns shares."""
 
     k: int
@@ -106,7 +98,7 @@ class RandomTable(Model[Table]):
         return Sample(uniform_table((self.rows, self.columns), filled, rng), Truth())
 
 
-class _InRandomTable(_WithBlock):
+class _InRandomTable(WithBlock):
     rows: int
     columns: int
     q: float
@@ -145,7 +137,7 @@ class PlantedRing(_InRandomTable):
         self._check_ring(self.p, self.camouflage)
 
     def _draw(self, rng: np.random.Generator) -> Sample[Table]:
-        return _add_ring(self.null().sample(rng=rng).data, self.k, self.width, self.p, self.camouflage, rng)
+        return add_ring(self.null().sample(rng=rng).data, self.k, self.width, self.p, self.camouflage, rng)
 
 
 @dataclass(frozen=True)
@@ -169,86 +161,4 @@ class TableGeometry(_InRandomTable):
 
     def _draw(self, rng: np.random.Generator) -> Sample[Table]:
         members, columns = choose(self.rows, self.k, rng), choose(self.columns, self.width, rng)
-        return _add_geometry(self.null().sample(rng=rng).data, members, columns, self.d, self.q, rng)
-
-
-class _InOwnTable(_WithBlock):
-    """A model whose `background` is the user's. With `redraw`, only its degrees are, in expectation."""
-
-    background: Any
-    redraw: bool
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.background, Table):
-            self._set(background=io.read(self.background, two_mode=True))
-
-    @cached_property
-    def _probabilities(self) -> PairProbabilities:
-        return PairProbabilities.fit(self.background.graph, sides(self.background))
-
-    def _table(self, rng: np.random.Generator) -> Table:
-        table: Table = self.background
-        return replace(table, graph=self._probabilities.draw(rng)) if self.redraw else table
-
-    def null(self) -> "HiddenRing":
-        return HiddenRing(self.background, 0, 0, redraw=self.redraw)
-
-
-@dataclass(frozen=True)
-class HiddenRing(_InOwnTable):
-    """The ring of `PlantedRing`, added to random rows and columns of any `background` (a path or a table).
-
-    The other cells stay as they are, or with `redraw` are drawn afresh from probabilities fitted to the
-    degrees. k=0 hides nothing.
-    """
-
-    name = "hidden-ring"
-    background: Any
-    k: int
-    width: int
-    p: float = 1.0
-    camouflage: float = 0.0
-    redraw: bool = False
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._check_block(self.background.rows, self.background.columns, 2 * bool(self.k))
-        self._check_ring(self.p, self.camouflage)
-
-    def _draw(self, rng: np.random.Generator) -> Sample[Table]:
-        if self.k == 0:
-            return Sample(self._table(rng), Truth())
-        return _add_ring(self._table(rng), self.k, self.width, self.p, self.camouflage, rng)
-
-
-@dataclass(frozen=True)
-class HiddenTableGeometry(_InOwnTable):
-    """The geometry of `TableGeometry`, hidden in any `background` (a path or a table).
-
-    Its rows and columns have at least their side's median degree, and each of its cells keeps the
-    probability that is fitted to the degrees. The other cells stay as they are, or with `redraw` are drawn
-    afresh from their probabilities.
-    """
-
-    name = "hidden-table-geometry"
-    background: Any
-    k: int
-    width: int
-    d: int
-    redraw: bool = False
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._check_block(len(self._eligible[0]), len(self._eligible[1]), 2)
-        self._set(d=whole_number("d", self.d, 2))
-
-    @cached_property
-    def _eligible(self) -> list[NDArray[np.intp]]:
-        by_side = np.split(self.background.graph.degrees, [self.background.rows])
-        return [np.flatnonzero(degrees >= np.median(degrees)) for degrees in by_side]
-
-    def _draw(self, rng: np.random.Generator) -> Sample[Table]:
-        members, columns = choose(self._eligible[0], self.k, rng), choose(self._eligible[1], self.width, rng)
-        classes = self._probabilities.classes
-        chances = self._probabilities.table[np.ix_(classes[members], classes[self.background.rows + columns])]
-        return _add_geometry(self._table(rng), members, columns, self.d, chances, rng)
+        return add_geometry(self.null().sample(rng=rng).data, members, columns, self.d, self.q, rng)

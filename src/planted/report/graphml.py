@@ -10,8 +10,8 @@ from planted.data import Data, Graph, Table
 from planted.errors import InputError
 from planted.io.atomic import PathLike
 from planted.report.files import output
-from planted.report.text import printable
 from planted.results import Result
+from planted.text import printable
 
 _EDGES_AT_ONCE = 100_000
 

@@ -10,8 +10,8 @@ from functools import cache
 import jinja2
 from matplotlib.figure import Figure
 
-from planted import __version__
-from planted.report import figures, repeat, summary, text, words
+from planted import __version__, text
+from planted.report import figures, repeat, summary, words
 from planted.report.figures.style import Panel, colour, styled
 from planted.results import Result
 

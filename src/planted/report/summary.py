@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from planted.report import words
-from planted.report.text import count, figure, p_equals, percent, printable, probability, series
 from planted.results import Component, Group, Result
+from planted.text import count, figure, p_equals, percent, printable, probability, series
 
 _LARGEST_ENTRIES = 5
 _LEADING = 3

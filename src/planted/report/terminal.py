@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Callable, Iterator
 
 from planted.report.summary import Grid, Roster, Section, reading, sections
-from planted.report.text import shortened
 from planted.results import Result
+from planted.text import shortened
 
 _INDENT = "  "
 _LINES_OF_LABELS = 3

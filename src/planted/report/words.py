@@ -2,8 +2,8 @@
 
 from pathlib import PurePath
 
-from planted.report.text import count, p_equals, printable, series
 from planted.results import Result
+from planted.text import count, p_equals, printable, series
 
 TESTS = {
     "triangles": "excess triangles in the whole network",

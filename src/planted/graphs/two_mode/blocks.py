@@ -8,10 +8,10 @@ import numpy as np
 from planted.data import Table
 from planted.graphs.members import Vertices, indicator
 from planted.graphs.motifs import EDGES
+from planted.graphs.positions import row_positions
 from planted.graphs.residual import Residual
 from planted.graphs.shape import Sphere
 from planted.graphs.two_mode.cycles import FourCycles, count_four_cycles, expected_counts
-from planted.graphs.two_mode.shape import positions
 from planted.results import Group
 
 
@@ -32,7 +32,7 @@ class Block:
         ranked = self.vertices[np.argsort(-evidence[self.vertices], kind="stable")]
         rows, columns = ranked[numbers[ranked] < source.rows], ranked[numbers[ranked] >= source.rows]
         inside = Table(graph.subgraph(np.r_[rows, columns]), len(rows))
-        places = positions(inside, self.sphere.dimension) if self.sphere else None
+        places = row_positions(inside, self.sphere.dimension) if self.sphere else None
         return Group(
             members=source.names(0, numbers[rows]),
             evidence=evidence[rows].round(3).tolist(),

@@ -7,15 +7,15 @@ import numpy as np
 from planted.data import Graph, Table
 from planted.graphs.nulls import Null, shuffle_null
 from planted.models.pairs import PairProbabilities
-from planted.models.tables import sides, uniform_table
+from planted.models.tables import uniform_table
 
 
 def table_null(name: str, table: Table, rng: np.random.Generator) -> Null:
     """The uniform law on tables with this one's row and column "degrees", or only with its "density"."""
     if name == "degrees":
-        return shuffle_null(name, table.graph, sides(table), rng)
+        return shuffle_null(name, table.graph, table.sides, rng)
     shape, filled = (table.rows, table.columns), table.graph.m
-    probabilities = PairProbabilities(sides(table), (1 - np.eye(2)) * filled / (table.rows * table.columns))
+    probabilities = PairProbabilities(table.sides, (1 - np.eye(2)) * filled / (table.rows * table.columns))
     return Null(name, table.graph, partial(_uniform_graph, shape, filled), probabilities)
 
 

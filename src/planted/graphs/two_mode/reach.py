@@ -6,9 +6,9 @@ The constants are fitted to simulations on random tables; `benchmarks/two_mode_r
 import math
 from collections.abc import Callable
 
-from planted.graphs.members import log_choose
 from planted.graphs.residual import surprise
 from planted.results import Reach
+from planted.theory.counting import log_choose
 from planted.theory.harmonics import cycle_moment
 
 DIMENSIONS = (2, 8)
@@ -21,7 +21,7 @@ def smallest_ring(rows: int, columns: int, q: float) -> int | None:
         # The null takes the ring's own cells for degree, which makes them look likelier.
         chance = min((q + k * (1 - q) / rows) * (q + k * (1 - q) / columns) / q, 1)
         saving = -k * k * math.log(chance) - log_choose(rows, k) - log_choose(columns, k)
-        return saving > 8 and k > 1.35 * (rows * columns) ** 0.25 * math.sqrt(q / (1 - q))
+        return bool(saving > 8 and k > 1.35 * (rows * columns) ** 0.25 * math.sqrt(q / (1 - q)))
 
     return _first(is_found, min(rows, columns) // 2)
 

@@ -17,6 +17,7 @@ from scipy import special
 
 from planted.data import Table
 from planted.graphs.members import Vertices
+from planted.graphs.positions import on_sphere
 from planted.graphs.residual import Residual, Vector
 from planted.graphs.shape import Sphere
 from planted.graphs.two_mode.cycles import cells
@@ -94,7 +95,7 @@ class _Spheres:
         variance = self.mean * (1 - self.mean)
         scaled = (block - self.mean) / np.sqrt(np.outer(variance.sum(axis=1), variance.sum(axis=0)))
         left, _, right = np.linalg.svd(scaled, full_matrices=False)
-        return float(np.sum(block & ~self._join(_unit(left[:, :d]), _unit(right[:d].T), d)) / self.filled)
+        return float(np.sum(block & ~self._join(on_sphere(left[:, :d]), on_sphere(right[:d].T), d)) / self.filled)
 
     def _join(self, rows: Vector, columns: Vector, d: int) -> NDArray[np.bool_]:
         if d not in self.thresholds:
@@ -119,25 +120,3 @@ class _Spheres:
         square = unit * unit
         closed = np.sum(unit @ unit * unit) / pairs**1.5
         return np.array([cycles, closed, np.sum(square * unit) / pairs, np.sum(square * square) / pairs])
-
-
-def positions(block: Table, d: int) -> Vector | None:
-    """The rows' places on the sphere up to a rotation, from the singular vectors of the block's random walk.
-
-    None where the block is too small for its top d singular values to stand clear of the rest.
-    """
-    from scipy.sparse.linalg import ArpackNoConvergence, svds
-
-    if min(block.rows, block.columns) < 4 * d or d > 64:
-        return None
-    of_rows, of_columns = np.split(1 / np.sqrt(np.maximum(block.graph.degrees, 1)), [block.rows])
-    walk = block.to_scipy().multiply(of_columns).multiply(of_rows[:, None]).tocsr()
-    try:
-        vectors, values, _ = svds(walk, d + 1, tol=1e-6, v0=np.linspace(1, 2, min(walk.shape)))
-    except ArpackNoConvergence:
-        return None
-    return _unit(vectors[:, np.argsort(-values)[1:]])
-
-
-def _unit(places: Vector) -> Vector:
-    return np.asarray(places / np.maximum(np.linalg.norm(places, axis=1, keepdims=True), 1e-300))

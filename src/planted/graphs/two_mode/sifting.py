@@ -8,7 +8,6 @@ from planted.data import Graph, Table
 from planted.graphs.two_mode.rings import Ring, block_evidence
 from planted.graphs.two_mode.search import Verdict
 from planted.models.pairs import PairProbabilities
-from planted.models.tables import sides
 
 _MOST_SHARED = 0.25
 """A ring with more than this share of its filled cells in earlier rings is another view of them."""
@@ -41,7 +40,7 @@ def significant_rings(verdict: Verdict, alpha: float) -> list[tuple[Ring, float]
         evidence = block_evidence(null.table[tuple(null.classes[ends[:, own]])], cells)
         allowance = len(own) * math.log(fitted_to / left) * (verdict.null.name == "degrees")
         if allowance > 0.3 and verdict.ring_pvalue(evidence - allowance - ring.cost) > alpha:
-            null = PairProbabilities.fit(Graph.from_edges(table.graph.n, *ends[:, free]), sides(table))
+            null = PairProbabilities.fit(Graph.from_edges(table.graph.n, *ends[:, free]), table.sides)
             evidence = block_evidence(null.table[tuple(null.classes[ends[:, own]])], cells)
             fitted_to, allowance = left, 0.0
         saving = min(ring.saving, evidence - allowance - ring.cost) if kept else ring.saving

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from planted.data import Array, Graph, Table
 from planted.report.figures.style import INK, NULL, Panel, colour
-from planted.report.text import shortened
 from planted.results import Group, Result
+from planted.text import shortened
 
 Indices = NDArray[np.intp]
 

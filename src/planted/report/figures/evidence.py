@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from planted.report.figures.style import FOUND, INK, MUTED, NULL, Panel
-from planted.report.text import figure, p_equals
 from planted.results import Result, Test
+from planted.text import figure, p_equals
 
 _MOST_TESTS = 6
 _SIZE = (3.1, 2.0)

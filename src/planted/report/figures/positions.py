@@ -10,8 +10,8 @@ from matplotlib.patches import Circle
 
 from planted.data import Graph
 from planted.report.figures.style import MUTED, NULL, Panel, colour
-from planted.report.text import shortened
 from planted.results import Group, Result
+from planted.text import shortened
 
 _MOST_GROUPS = 20
 _MOST_POINTS = 1000

@@ -1,7 +1,8 @@
 """Users' text made safe to show, and numbers worded the same way everywhere."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 # Control codes, line and paragraph separators, direction overrides, surrogates and non-characters.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -15,6 +16,11 @@ def printable(text: object) -> str:
 def count(number: int, one: str, many: str | None = None) -> str:
     """`number` with its noun, as in "1 edge" and "1,005 vertices"."""
     return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def were(number: int, one: str, many: str | None = None) -> str:
+    """Such as "1 self-loop was" and "642 self-loops were"."""
+    return f"{count(number, one, many)} {'was' if number == 1 else 'were'}"
 
 
 def figure(value: float | None) -> str:
@@ -50,5 +56,18 @@ def series(items: Sequence[str]) -> str:
 
 def shortened(label: object, most: int = 40) -> str:
     """A printable label of at most `most` characters."""
-    text = printable(label)
+    return _cut(printable(label), most)
+
+
+def quoted(value: object) -> str:
+    """The user's text for a message: in quotes, shortened, with control characters spelled out."""
+    return repr(_cut(str(value), 40))
+
+
+def some(values: Iterable[object], most: int = 5) -> str:
+    shown = [quoted(value) for value in islice(values, most + 1)]
+    return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
+
+
+def _cut(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
