@@ -29,10 +29,11 @@ class Tally(NamedTuple):
 
 
 class Motif(ABC):
-    """Signed copies of the complete graph on `order` vertices, and the name of the test that scans for them."""
+    """Signed copies of a graph with `order` vertices and so many `edges`, and the name of the test that scans for them."""
 
     test: str
     order: int
+    edges: int
 
     def __eq__(self, other: object) -> bool:
         """Motifs hold no state, and a copy sent to another process is the same motif."""
@@ -52,7 +53,7 @@ class Motif(ABC):
         """
 
     def jump(self, residual: Residual) -> Vector:
-        return np.asarray(np.maximum(residual.lean, 0.02) ** (3 if self.order == 3 else 1))
+        return np.asarray(np.maximum(residual.centring.lean, 0.02) ** self.edges)[residual.classes]
 
     def total(self, residual: Residual) -> tuple[float, float, Tally]:
         """For all the vertices together: the signed count, its surprise, and each vertex's part in it."""
@@ -63,7 +64,7 @@ class Motif(ABC):
 
 
 class _Edges(Motif):
-    test, order = "dense", 2
+    test, order, edges = "dense", 2, 1
 
     def tally(self, residual: Residual, weights: Vector) -> Tally:
         variance = residual.edge_variance(weights * weights)
@@ -74,7 +75,7 @@ class _Edges(Motif):
 
 
 class _Triangles(Motif):
-    test, order = "scan", 3
+    test, order, edges = "scan", 3, 3
 
     def tally(self, residual: Residual, weights: Vector) -> Tally:
         squares, typical = weights * weights, _typical(weights) ** 2

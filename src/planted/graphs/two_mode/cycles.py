@@ -17,7 +17,7 @@ from planted.runtime import checkpoint, kernel
 class FourCycles(Motif):
     """Signed four-cycles, in tables whose rows come first and have the classes below `row_classes`."""
 
-    test, order = "geometry", 4
+    test, order, edges = "geometry", 4, 4
 
     def __init__(self, row_classes: int) -> None:
         self.row_classes = row_classes
@@ -46,9 +46,6 @@ class FourCycles(Motif):
     def echo(self, residual: Residual, slope: Vector, overlap: Vector) -> Vector:
         """Left out: these sums only refine a set that already stands well clear of noise."""
         return np.zeros(residual.n)
-
-    def jump(self, residual: Residual) -> Vector:
-        return np.asarray(np.maximum(residual.lean, 0.02) ** 4)
 
     def total(self, residual: Residual) -> tuple[float, float, Tally]:
         ones, jump = np.ones(residual.n), self.jump(residual)
