@@ -40,13 +40,14 @@ def rows():
         ours, found = _timed(lambda x: rank_one(x.astype(np.float32), symmetric=True, starts=1)[1][0], tensors)
         peer, theirs = by_tensorly()
     peer = min(peer, by_tensorly()[0])
-    work = f"rank-one term of a 100^3 tensor (overlap {overlap(found):.3f}, peer's {overlap(theirs):.3f})"
+    work = "Rank-one term of a 100^3 tensor, from one start"
+    assert overlap(found) > overlap(theirs) - 0.005
     yield work, "TensorLy", ours, peer, 10
 
     model = SpikedGOE(4000, 1.5)
     ours, _ = _timed(lambda seed: model.spectrum(1, rng=seed), range(50))
     peer, _ = _timed(lambda seed: eigsh(model.sample(rng=seed).data, 1, which="LA")[0], range(3))
-    yield "draw a spiked top eigenvalue, n=4000", "dense sample and Lanczos", ours, peer, 100
+    yield "Draw a spiked top eigenvalue, n=4000", "dense sample and Lanczos", ours, peer, 100
 
 
 def budgets():
@@ -57,11 +58,4 @@ def budgets():
         SpikedTensor(100, 8, others=(6, 4)),
     ):
         seconds, _ = _timed(lambda x: planted.detect(x, rng=0), [planted.Array(model.sample(rng=0).data)])
-        yield f"default run on {model}", seconds, 10
-
-
-if __name__ == "__main__":
-    for work, peer, ours, theirs, target in rows():
-        print(f"{work}: {ours:.4f} s, {peer} {theirs:.4f} s, ratio {theirs / ours:.0f} (target {target})")
-    for work, seconds, budget in budgets():
-        print(f"{work}: {seconds:.1f} s (budget {budget} s)")
+        yield f"Default run on {model}", seconds, 10

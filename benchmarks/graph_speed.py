@@ -1,8 +1,6 @@
 """The network kernels beside their peers, and the default run against its budgets. `speed.py` runs them."""
 
 import resource
-import subprocess
-import sys
 import time
 
 import numpy as np
@@ -47,8 +45,8 @@ def blas_routes(a):
     return symmetric, triangular
 
 
-def dense_counts():
-    for n in (500, 2000, 8000, 20000):
+def dense_counts(sizes=(500, 2000, 8000, 20000)):
+    for n in sizes:
         graph = ErdosRenyi(n).sample(rng=0).data
         a, value = graph.to_numpy(), signed_triangles(graph, 0.5)
         routes = blas_routes(a)[: 1 if n > 8000 else 2]
@@ -62,6 +60,7 @@ def dense_counts():
             best_time(lambda g=graph: signed_triangles(g, 0.5, cores())),
             peer,
             30,
+            60,
         )
         if n in (2000, 8000):
             ours = best_time(lambda a=a: planted.detect(a, test="triangles", null="density"))
@@ -116,6 +115,7 @@ def sparse_counts():
             ours,
             min(peers.values()),
             2,
+            3,
         )
 
 
@@ -151,7 +151,7 @@ def shuffles():
             runs = (method(steps) for steps in (1, 2, 3, 4, 5, 6, 8, 11, 16, 24, 40))
             peers[peer] = next(seconds for seconds, edges in runs if kept(edges) <= enough)
         ours = best_time(lambda chain=chain, rng=rng: chain.draw(rng))
-        yield f"One degree-preserving draw, {name}", min(peers, key=peers.get), ours, min(peers.values()), 2
+        yield f"One degree-preserving draw, {name}", min(peers, key=peers.get), ours, min(peers.values()), 2, 5
 
 
 def sampling():
@@ -169,7 +169,7 @@ def sampling():
         model = PlantedGeometry(n, k, 8, q) if k else ErdosRenyi(n, q)
         name = f"Sampling {f'planted geometry, k={k}, in ' * bool(k)}G({n}, {q})"
         ours = best_time(lambda model=model: model.sample(rng=rng), 0.3)
-        yield name, "NumPy", ours, best_time(lambda n=n, q=q, k=k: by_floats(n, q, k), 0.3), 5
+        yield name, "NumPy", ours, best_time(lambda n=n, q=q, k=k: by_floats(n, q, k), 0.3), 5, 20
 
 
 def rows():
@@ -192,14 +192,20 @@ def budgets():
         default_run(PlantedGeometry(10_000, 500, 8).sample(rng=0).data),
         60,
     )
-    yield "Default run, 1 million edges with communities", default_run(social(10**6)), 90
 
 
 def largest():
-    """The run on ten million edges, in a process of its own so that its peak memory is known."""
-    seconds, gigabytes = map(float, subprocess.check_output([sys.executable, __file__]).split())
-    yield f"Default run, 10 million edges with communities (peak {gigabytes:.1f} GB of 4)", seconds, 900
+    """The runs on one and ten million edges. The process has done nothing larger, so its peak memory is theirs."""
+    planted.detect(social(20_000), rng=0)
+    for millions, budget in [(1, 90), (10, 900)]:
+        seconds = default_run(social(millions * 10**6))
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+        yield f"Default run, {millions} million edges with communities (peak {peak:.1f} GB of 4)", seconds, budget
 
 
-if __name__ == "__main__":
-    print(default_run(social(10**7)), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6)
+def without_avx512():
+    """`speed.py` has the kernels of this part compiled for AVX2."""
+    work, peer, ours, theirs, *_ = next(dense_counts([2000]))
+    yield f"{work}, compiled for AVX2", peer, ours, theirs, 2
+    sample = PlantedGeometry(1000, 80, 8).sample(rng=0).data
+    yield "Default run, dense, 1,000 vertices, compiled for AVX2", min(default_run(sample) for _ in range(2)), 3

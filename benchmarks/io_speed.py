@@ -9,7 +9,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +41,7 @@ def timed(command: list[str]) -> tuple[float, str]:
     return time.perf_counter() - start, output
 
 
-def rows() -> Iterator[tuple[str, str, float, float, float]]:
+def rows():
     planted = str(Path(sys.executable).with_name("planted"))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "edges.txt"
@@ -53,10 +52,10 @@ def rows() -> Iterator[tuple[str, str, float, float, float]]:
         peer, count = min(timed([sys.executable, "-c", IGRAPH, str(path)]) for _ in range(2))
     if json.loads(verdict)["input"]["triangles"] != int(count):
         raise AssertionError("planted and igraph count different triangles")
-    yield "File of 10 million edges to triangle verdict, whole process", "igraph", ours, peer, 4
+    yield "File of 10 million edges to triangle verdict, whole process", "igraph", ours, peer, 4, 8
 
 
-def budgets() -> Iterator[tuple[str, float, float]]:
+def budgets():
     planted = str(Path(sys.executable).with_name("planted"))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "names.csv"
@@ -64,10 +63,3 @@ def budgets() -> Iterator[tuple[str, float, float]]:
         path.write_text("source,target\n" + "".join(f"user {u},user {v}\n" for u, v in pairs))
         seconds = min(timed([planted, "detect", str(path), "--seed", "0"])[0] for _ in range(3))
     yield "Default run on a CSV file of 500 edges, whole process, warm", seconds, 2
-
-
-if __name__ == "__main__":
-    for work, peer, ours, theirs, target in rows():
-        print(f"{work}: {ours:.2f} s, {peer} {theirs:.2f} s, {theirs / ours:.1f}x (target {target}x)")
-    for work, seconds, budget in budgets():
-        print(f"{work}: {seconds:.2f} s (budget {budget} s)")

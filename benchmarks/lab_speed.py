@@ -1,13 +1,9 @@
-"""The speed of `planted.power`, `planted.theory` and `planted reproduce`. Run it on a quiet machine.
-
-`python benchmarks/lab_speed.py` prints the quick measurements; add `--reproduce` to time that too.
-"""
+"""The speed of `planted.power`, `planted.theory` and `planted reproduce`."""
 
 import subprocess
 import sys
 import tempfile
 import time
-import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -70,26 +66,7 @@ def budgets():
     yield "The slowest reference value of planted.theory", float(slowest.stdout), 1
 
 
-def peak_bytes(draws):
-    tracemalloc.start()
-    ours(jobs=1, draws=draws)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
-
-
-def reproduce_seconds():
+def reproduce():
     with tempfile.TemporaryDirectory() as folder:
         command = [Path(sys.executable).with_name("planted"), "reproduce", "-o", folder, "--jobs", "2"]
-        return timed(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))[0]
-
-
-if __name__ == "__main__":
-    for work, peer, fast, slow, target in rows():
-        print(f"{work}: {fast:.2f} s; {peer}: {slow:.2f} s; {slow / fast:.2f} times (target {target})")
-    for work, seconds, budget in budgets():
-        print(f"{work}: {seconds:.2f} s (budget {budget} s)")
-    for draws in 200, 2000:
-        print(f"Peak memory traced at {draws} draws: {peak_bytes(draws) / 1e6:.2f} MB")
-    if "--reproduce" in sys.argv:
-        print(f"planted reproduce on 2 cores: {reproduce_seconds():.0f} s (budget 300 s)")
+        yield "`planted reproduce`", timed(lambda: subprocess.run(command, check=True, capture_output=True))[0], 300

@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py [PART ...]
 
-With no part named, all run, in about half an hour. Named parts replace only their own rows. Run it on a
+With no part named, all run, in about 20 minutes. Named parts replace only their own rows. Run it on a
 machine that is doing nothing else. Each part runs in a process of its own, so that one peer's threads
 cannot slow the next.
 """
@@ -32,7 +32,10 @@ PARTS = [
     "arrays_speed.budgets",
     "two_mode_speed.budgets",
     "lab_speed.budgets",
+    "lab_speed.reproduce",
+    "graph_speed.without_avx512",
 ]
+AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma,+bmi,+bmi2,+popcnt,+lzcnt"}
 LIBRARIES = ["numpy", "numba", "igraph", "networkit", "python-graphblas", "tensorly"]
 
 
@@ -67,10 +70,10 @@ def as_row(work, *figures):
     if len(figures) == 2:
         taken, budget = figures
         return f"| {work} | {seconds(taken)} | {seconds(budget)}{' **missed**' * (taken > budget)} |"
-    peer, ours, theirs, target = figures
+    peer, ours, theirs, *bars = figures
     ratio = f"{theirs / ours:,.{int(theirs < 10 * ours)}f}x"
-    goal = f"{target:g}x{' **missed**' * (theirs < target * ours)}"
-    return f"| {work} | {seconds(ours)} | {peer} | {seconds(theirs)} | {ratio} | {goal} |"
+    least, goal, *_ = [f"{bar:g}x{' **missed**' * (theirs < bar * ours)}" for bar in bars] + [""]
+    return f"| {work} | {seconds(ours)} | {peer} | {seconds(theirs)} | {ratio} | {least} | {goal} |"
 
 
 def hardware():
@@ -88,12 +91,12 @@ def main(parts):
     # A BLAS held to an older processor's kernels would flatter us.
     variables = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
     for part in parts or PARTS:
-        output = subprocess.check_output([sys.executable, __file__, "--measure", part], env=variables, text=True)
-        rows = [as_row(*row) for row in json.loads(output.splitlines()[-1])]
-        print(*rows, sep="\n", flush=True)
+        chosen = variables | AVX2 if part.endswith("without_avx512") else variables
+        output = subprocess.check_output([sys.executable, __file__, "--measure", part], env=chosen, text=True)
         page = re.sub(r"(?<=\*\*Hardware\.\*\* ).*", hardware(), PAGE.read_text())
-        end = "\n\n## Budgets" if part.endswith("rows") else "\n\n## Method"
-        for row in rows:
+        for figures in json.loads(output.splitlines()[-1]):
+            row, end = as_row(*figures), "\n\n## Method" if len(figures) == 3 else "\n\n## Budgets"
+            print(row, flush=True)
             work = re.escape(re.split(r" \(peak| \| ", row)[0])
             page, replaced = re.subn(rf"^{work}( \(peak.*?)? \| .*$", lambda _, row=row: row, page, flags=re.M)
             page = page if replaced else page.replace(end, f"\n{row}{end}")

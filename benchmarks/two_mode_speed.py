@@ -6,19 +6,9 @@ import planted
 from planted.models import PlantedRing
 
 
-def rows():
-    """No peer gives a p-value for a table, so there is no like work to time."""
-    yield from ()
-
-
 def budgets():
     for warm_up in (PlantedRing(600, 600, 12, 12, 0.01), PlantedRing(60, 40, 15, 10)):
         planted.detect(warm_up.sample(rng=0).data, rng=0, resamples=19)
     path = DATA / "networks" / "cit-HepTh.txt.gz"
     seconds = best_time(lambda: planted.detect(path, two_mode=True, rng=0), warm=False)
-    yield "default run on cit-HepTh as a two-mode table", seconds, 60
-
-
-if __name__ == "__main__":
-    for work, seconds, budget in budgets():
-        print(f"{work}: {seconds:.1f} s (budget {budget} s)")
+    yield "Default run on cit-HepTh as a two-mode table", seconds, 60

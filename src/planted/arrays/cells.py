@@ -200,13 +200,18 @@ def twins(values: Reals) -> tuple[int, ...]:
     """For each mode, the first mode that it can be swapped with, to within rounding and missing cells."""
     twin = list(range(values.ndim))
     for a, b in combinations(range(values.ndim), 2):
-        if twin[b] == b and values.shape[a] == values.shape[b] > 1:
-            half, mirror = values / 2, values.swapaxes(a, b) / 2
-            # A cell may differ from its mirror image by rounding, judged against its own fibres' ranges.
-            ranges = [
-                np.fmax.reduce(half, axis, keepdims=True) - np.fmin.reduce(half, axis, keepdims=True) for axis in (a, b)
-            ]
-            slack = np.minimum(1e-6 * np.minimum(*ranges), 1e-3 * np.abs(half) + 1e-13 * np.maximum(*ranges))
-            if not (np.abs(half - mirror) > slack).any():
-                twin[b] = twin[a]
+        if twin[b] == b and values.shape[a] == values.shape[b] > 1 and _mirrored(np.moveaxis(values, (a, b), (0, 1))):
+            twin[b] = twin[a]
     return tuple(twin)
+
+
+def _mirrored(values: Reals) -> bool:
+    """A cell may differ from its mirror image by rounding, judged against its own fibres' ranges."""
+    down, across = (np.fmax.reduce(values, axis) / 2 - np.fmin.reduce(values, axis) / 2 for axis in (0, 1))
+    step = 1 + 2**17 // values[0].size  # In bands that stay in the cache.
+    for band in (slice(at, at + step) for at in range(0, len(values), step)):
+        half, mirror, ranges = values[band] / 2, values[:, band].swapaxes(0, 1) / 2, (down, across[band, None])
+        slack = np.minimum(1e-6 * np.minimum(*ranges), 1e-3 * np.abs(half) + 1e-13 * np.maximum(*ranges))
+        if (np.abs(half - mirror) > slack).any():
+            return False
+    return True

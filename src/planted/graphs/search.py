@@ -53,6 +53,7 @@ class Search:
         chance = max(mean * (1 - mean / n), 1e-9)
         prior = 0.7 * (degrees - mean) / chance**0.5 * (degrees.var() < 2 * chance)
         cost = one_pass * (2 + (4 + rounds / 2) * bool(motifs)) + (1.5 + rounds / 5) * bool(motifs)
+        cost += 1.5e-3 * min(n, 10_000) * bool(motifs and not rounds)  # Peeling then has many more steps.
         cost += min(n * mean * 4e-5, n * n * 2e-6)  # The draw itself.
         return cls(centring, motifs, with_total, sizes, size, rounds, prior, cost)
 
