@@ -82,10 +82,12 @@ def recovery(models, draws):
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
-def counts(draws):
+def counts(draws, only):
     print("| Model | Outcome | Draws |\n|---|---|---:|")
 
     def show(name, outcome, results, holds):
+        if only not in name:
+            return
         marks = [holds(planted.detect(data, rng=seed, jobs=1)) for seed, data in enumerate(results)]
         print(f"| {name} | {outcome} | {sum(marks)} of {len(marks)} |", flush=True)
 
@@ -125,7 +127,7 @@ if __name__ == "__main__":
     parser.add_argument("--only", default="")
     given = parser.parse_args()
     if given.study == "counts":
-        counts(given.draws)
+        counts(given.draws, given.only)
     else:
         models = geometry() if given.study == "geometry" else others()
         recovery({name: model for name, model in models.items() if given.only in name}, given.draws)

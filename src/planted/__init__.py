@@ -3,53 +3,33 @@
 Public names load on first use, so importing the package costs almost nothing.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from planted.lazy import exports
 
 if TYPE_CHECKING:
-    from planted import models, theory
-    from planted.api import detect
-    from planted.data import Array, Graph, Table
-    from planted.errors import InputError
-    from planted.experiments import power, sweep
-    from planted.io import read
-    from planted.results import Result
+    from planted import models as models
+    from planted import theory as theory
+    from planted.api import detect as detect
+    from planted.data import Array as Array
+    from planted.data import Graph as Graph
+    from planted.data import Table as Table
+    from planted.errors import InputError as InputError
+    from planted.experiments import power as power
+    from planted.experiments import sweep as sweep
+    from planted.io import read as read
+    from planted.results import Result as Result
 
 __version__ = "0.1.0"
-__all__ = [
-    "Array",
-    "Graph",
-    "InputError",
-    "Result",
-    "Table",
-    "detect",
-    "models",
-    "power",
-    "read",
-    "sweep",
-    "theory",
-]
 
-_HOMES = {
-    "Array": "data",
-    "Graph": "data",
-    "InputError": "errors",
-    "Result": "results",
-    "Table": "data",
-    "detect": "api",
-    "power": "experiments",
-    "read": "io",
-    "sweep": "experiments",
+_EXPORTS = {
+    "api": ["detect"],
+    "data": ["Array", "Graph", "Table"],
+    "errors": ["InputError"],
+    "experiments": ["power", "sweep"],
+    "io": ["read"],
+    "models": [],
+    "results": ["Result"],
+    "theory": [],
 }
-
-
-def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(f"planted.{_HOMES[name]}"), name)
-    if name in __all__:
-        return import_module(f"planted.{name}")
-    raise AttributeError(f"module 'planted' has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+__getattr__, __dir__, __all__ = exports(__name__, _EXPORTS)

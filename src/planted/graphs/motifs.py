@@ -29,7 +29,7 @@ class Tally(NamedTuple):
 
 
 class Motif(ABC):
-    """Signed copies of a graph with `order` vertices and so many `edges`, and the name of the test that scans for them."""
+    """Signed copies of a graph of `order` vertices and so many `edges`. `test` names the scan for them."""
 
     test: str
     order: int

@@ -12,6 +12,8 @@ TESTS = {
     "exact-scan": "the set richest in triangles, exactly",
     "exact-dense": "the set richest in edges, exactly",
     "group": "the set that you named",
+    "group triangles": "triangles in the set that you named",
+    "group edges": "edges in the set that you named",
     "four-cycles": "excess of rows sharing columns",
     "ring": "search for a dense block",
     "geometry": "search for a hidden geometry",
