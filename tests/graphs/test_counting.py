@@ -55,6 +55,8 @@ def test_every_layout_holds_the_same_graph(a, seed):
 def test_transposing_bit_rows(n):
     matrix = np.random.default_rng(n).random((n, n)) < 0.5
     assert np.array_equal(bits.unpack(bits.transpose(bits.pack(matrix))[:n], n), matrix.T)
+    lower = np.tril(matrix, -1)
+    assert np.array_equal(bits.mirror(bits.pack(lower)), bits.pack(lower | lower.T))
 
 
 def test_loops_and_direction_are_dropped_and_said():

@@ -7,9 +7,10 @@ from scipy import stats
 
 from planted import InputError, models
 from planted.graphs.triangles import signed_triangles
+from planted.models.graphs import choose, implant
 from planted.models.pairs import PairProbabilities
 from planted.models.sphere import sphere_points
-from planted.models.uniform import gnm
+from planted.models.uniform import gnm, gnq
 from planted.theory.sphere import cap_threshold, signed_triangle_moment
 
 RARE = 1e-3
@@ -22,6 +23,38 @@ def test_gnq_is_symmetric_and_has_its_density(n, q):
     assert not a.diagonal().any()
     assert stats.binomtest(int(a.sum()) // 2, n * (n - 1) // 2, q).pvalue > RARE
     assert stats.binomtest(int(a[-1].sum()), n - 1, q).pvalue > RARE
+
+
+@pytest.mark.parametrize("n", [2, 64, 65, 130])
+def test_gnq_at_its_extremes(n):
+    assert models.ErdosRenyi(n, 1).sample(rng=0).data.m == n * (n - 1) // 2
+    assert models.ErdosRenyi(n, 0).sample(rng=0).data.m == 0
+
+
+@pytest.mark.parametrize("q", [0.07, 0.3, 0.875])
+def test_gnq_joins_every_pair_alike_and_independently(q):
+    n, draws, rng = 130, 400, np.random.default_rng(0)
+    graphs = np.array([models.ErdosRenyi(n, q).sample(rng=rng).data.to_numpy() for _ in range(draws)])
+    scores = (graphs - q) / np.sqrt(q * (1 - q))
+    i, j = np.tril_indices(n, -1)
+    spread = np.sum(scores.sum(axis=0)[i, j] ** 2) / draws
+    assert stats.chi2(len(i)).ppf(RARE / 2) < spread < stats.chi2(len(i)).isf(RARE / 2)
+    for down, across in [(0, 1), (0, 64), (1, 0), (1, 64)]:  # Pairs that share a word, a row or a bit's place.
+        both = (i + down < n) & (j + across < i + down)
+        products = scores[:, i[both], j[both]] * scores[:, i[both] + down, j[both] + across]
+        assert stats.ttest_1samp(products.mean(axis=1), 0).pvalue > RARE
+
+
+@pytest.mark.parametrize(("n", "k"), [(2, 2), (64, 63), (65, 64), (200, 65)])
+@pytest.mark.parametrize(("q", "p"), [(0.5, 0.01), (0.3, 0.9), (0.01, 0.5)])
+def test_implanting_replaces_the_pairs_among_the_members_only(n, k, q, p):
+    rng = np.random.default_rng(n)
+    background, inside, members = gnq(n, q, rng), gnq(k, p, rng), choose(n, k, rng)
+    before = background.to_numpy().copy()
+    expected = before.copy()
+    expected[np.ix_(members, members)] = inside.to_numpy()
+    assert np.array_equal(implant(background, members, inside).to_numpy(), expected)
+    assert np.array_equal(background.to_numpy(), before)
 
 
 def test_gnm_is_uniform():

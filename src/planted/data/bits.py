@@ -33,8 +33,14 @@ def unpack(bits: Bits, n: int) -> NDArray[np.bool_]:
 def transpose(bits: Bits) -> Bits:
     """The transpose of bit rows whose number is a multiple of 64."""
     out = np.empty((64 * bits.shape[1], len(bits) // 64), np.uint64)
-    _transpose(bits, out, np.empty(64 * bits.shape[1], np.uint64))
+    _transpose(bits, out, np.empty(64 * bits.shape[1], np.uint64), False)
     return out
+
+
+def mirror(bits: Bits) -> Bits:
+    """Copy the lower triangle of bit rows into their empty upper one, in place."""
+    _transpose(bits, bits, np.empty(len(bits), np.uint64), True)
+    return bits
 
 
 def select(bits: Bits, rows: NDArray[Any], columns: NDArray[Any]) -> Bits:
@@ -49,10 +55,10 @@ def _take(bits: Bits, rows: NDArray[Any]) -> Bits:
 
 
 @kernel
-def _transpose(bits: Bits, out: Bits, band: Bits) -> None:
+def _transpose(bits: Bits, out: Bits, band: Bits, mirroring: bool) -> None:
     # Each band of 64 rows is a row of 64 x 64 tiles, all flipped at once by six rounds of masked swaps.
-    words = bits.shape[1]
     for tile in range(len(bits) // 64):
+        words = tile + 1 if mirroring else bits.shape[1]
         for row in range(64):
             for word in range(words):
                 band[np.uint64(row * words + word)] = bits[64 * tile + row, word]
@@ -70,7 +76,8 @@ def _transpose(bits: Bits, out: Bits, band: Bits) -> None:
             mask ^= mask << np.uint64(width)
         for word in range(words):
             for row in range(64):
-                out[64 * word + row, tile] = band[np.uint64(row * words + word)]
+                kept = out[64 * word + row, tile] if mirroring and word == tile else np.uint64(0)
+                out[64 * word + row, tile] = kept | band[np.uint64(row * words + word)]
 
 
 @kernel
@@ -78,6 +85,17 @@ def set_edges(u: NDArray[np.int32], v: NDArray[np.int32], bits: Bits) -> None:
     for e in range(len(u)):
         bits[u[e], v[e] >> 6] |= ONE << np.uint64(v[e] & 63)
         bits[v[e], u[e] >> 6] |= ONE << np.uint64(u[e] & 63)
+
+
+@kernel
+def overwrite(bits: Bits, members: NDArray[Any], inside: Bits) -> None:
+    """Give the pair (members[a], members[b]) the bit that `inside` has at (a, b)."""
+    for a in range(len(members)):
+        row, source = bits[members[a]], inside[a]
+        for b in range(len(members)):
+            word, place = np.uint64(members[b] >> 6), np.uint64(members[b] & 63)
+            bit = source[b >> 6] >> np.uint64(b & 63) & ONE
+            row[word] = row[word] & ~(ONE << place) | bit << place
 
 
 @kernel

@@ -14,14 +14,12 @@ from planted.models.uniform import MOST_VERTICES, check_size, gnq
 from planted.theory.sphere import check_cap
 
 
-def implant(background: Graph, members: NDArray[Any], inside: Graph) -> Graph:
-    """A copy of `background` in which the pairs among the sorted `members` are those of `inside`."""
+def implant(background: Graph, members: NDArray[Any], inside: Graph, *, consume: bool = False) -> Graph:
+    """`background` with the pairs among the sorted `members` as in `inside`. `consume` lets its memory be reused."""
     n = background.n
     if background.is_dense:
-        rows = background.bits.copy()
-        band = bits.unpack(rows[members], n)
-        band[:, members] = inside.to_numpy()
-        rows.view(np.uint8)[members, : (n + 7) // 8] = np.packbits(band, axis=1, bitorder="little")
+        rows = background.bits if consume else background.bits.copy()
+        bits.overwrite(rows, members, inside.bits)
         return Graph(n, background.labels, bits=rows)
     is_member = np.zeros(n, bool)
     is_member[members] = True
@@ -59,7 +57,7 @@ class _InUniformGraph(Model[Graph]):
 
     def _hide(self, inside: Graph, rng: np.random.Generator, **truth: Any) -> Sample[Graph]:
         members = choose(self.n, inside.n, rng)
-        graph = inside if inside.n == self.n else implant(gnq(self.n, self.q, rng), members, inside)
+        graph = inside if inside.n == self.n else implant(gnq(self.n, self.q, rng), members, inside, consume=True)
         return Sample(graph, Truth(members, **truth))
 
     def _hide_sphere(self, k: int, d: int, density: float, rng: np.random.Generator) -> Sample[Graph]:

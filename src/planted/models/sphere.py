@@ -52,7 +52,7 @@ def join_near(points: Points, d: int, q: float) -> Graph:
     for at, band in lower:
         packed = np.packbits(band, axis=1, bitorder="little")
         rows.view(np.uint8)[at : at + len(band), : packed.shape[1]] = packed
-    return Graph(k, bits=rows | bits.transpose(rows))
+    return Graph(k, bits=bits.mirror(rows))
 
 
 _LOG_ODDS = np.linspace(-24, 24, 961)

@@ -24,9 +24,8 @@ def gnq(n: int, q: float, rng: np.random.Generator) -> Graph:
     if q < DENSE_ABOVE:
         return _sparse(n, int(rng.binomial(n * (n - 1) // 2, q)), rng)
     rows = bits.blank(n)
-    _fill_lower(rows, n, q, int(rng.integers(2**63)))
-    rows |= bits.transpose(rows)
-    return Graph(n, bits=rows)
+    _fill_lower(rows, n, q, int(rng.integers(2**63)), np.empty_like(rows[0]))
+    return Graph(n, bits=bits.mirror(rows))
 
 
 def gnm(n: int, m: int, rng: np.random.Generator) -> Graph:
@@ -49,26 +48,26 @@ def _sparse(n: int, m: int, rng: np.random.Generator) -> Graph:
 
 
 @kernel
-def _fill_lower(rows: Bits, n: int, q: float, seed: int) -> None:
-    # Sixty-four uniform numbers are compared with q at once, one binary digit at a time, until all differ.
-    counter = 0
-    for i in range(n):
-        for word in range((i + 63) >> 6):
-            tied = ~np.uint64(0) if word < i >> 6 else (ONE << np.uint64(i & 63)) - ONE
-            below, rest = np.uint64(0), q
-            while tied and rest > 0:
-                counter += 1
-                digits = random_word(seed, counter)
-                rest *= 2
-                if rest >= 2:
-                    below, tied = tied, np.uint64(0)
-                elif rest >= 1:
-                    rest -= 1
-                    below |= tied & ~digits
-                    tied &= digits
-                else:
-                    tied &= ~digits
-            rows[i, word] = below
+def _fill_lower(rows: Bits, n: int, q: float, seed: int, tied: Bits) -> None:
+    # Every pair's uniform number is compared with q one binary digit at a time, a row at once, until all differ.
+    counter = 1
+    for i in range(1, n):
+        words, below, rest = (i + 63) >> 6, rows[i], q
+        for word in range(words):
+            tied[word] = ~np.uint64(0)
+        tied[words - 1] >>= np.uint64(-i & 63)
+        undecided = ONE
+        while undecided and rest > 0:
+            rest *= 2
+            digit = ~np.uint64(0) if rest >= 1 else np.uint64(0)
+            rest -= rest >= 1
+            undecided = np.uint64(0)
+            for word in range(words):
+                differ = tied[word] & (random_word(seed, counter + word) ^ digit)
+                below[word] |= differ & digit
+                tied[word] ^= differ
+                undecided |= tied[word]
+            counter += words
 
 
 @kernel
