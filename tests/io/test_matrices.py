@@ -72,6 +72,48 @@ def test_a_bare_matrix_however_it_is_saved(load, content):
     assert array.values.flags.c_contiguous
 
 
+def grouped(gap, decimal):
+    return lambda value: f"{value:,.2f}".translate({ord(","): gap, ord("."): decimal})
+
+
+SHOWN = {
+    "french": grouped("\u202f", ","),
+    "russian": grouped("\u00a0", ","),
+    "typed": grouped(" ", ","),
+    "swiss": grouped("\u2019", "."),
+    "per cent": "{:.0%}".format,
+    "spaced per cent": lambda value: grouped("\u00a0", ",")(100 * value) + "\u00a0%",
+    "dollars": lambda value: f"${value:,.2f}".replace("$-", "-$"),
+    "euros": lambda value: grouped(".", ",")(value) + " €",
+}
+
+
+@pytest.mark.parametrize("shown", SHOWN)
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("labelled", [True, False])
+@pytest.mark.parametrize("lowest", [-3000, 1000])
+def test_a_matrix_saved_as_a_spreadsheet_shows_it(load, shown, separator, labelled, lowest):
+    values = np.random.default_rng(0).uniform(lowest, 9000, (12, 7)).round(2)
+    frame = pd.DataFrame(values, [f"firm {i}" for i in range(12)], list("abcdefg")).map(SHOWN[shown])
+    array = load(frame.to_csv(sep=separator, header=labelled, index=labelled))
+    np.testing.assert_allclose(array.values, values)
+
+
+@pytest.mark.parametrize("shown", ["{} kg", "({})", "CHF {}", "{}°C"])
+def test_numbers_with_units_are_not_taken_for_names(load, shown):
+    content = pd.DataFrame(np.arange(20).reshape(5, 4) + 0.5).map(shown.format).to_csv(header=False, index=False)
+    with pytest.raises(InputError, match="numbers with units"):
+        load(content)
+    assert load(content, layout="edges").m == 5
+
+
+@pytest.mark.parametrize("label", ["+1555000{:04}", "555 120 {:03}", "ENSG{:011}.4"])
+def test_ids_that_resemble_shown_numbers_stay_labels(load, label):
+    rows = [f"{label.format(i)},{label.format((i + 1) % 30)},{100 + i}" for i in range(30)]
+    graph = load("\n".join(["caller,callee,seconds", *rows]))
+    assert (graph.m, set(graph.labels)) == (30, set(map(label.format, range(30))))
+
+
 def test_a_workbook_keeps_small_numbers_and_asks_which_sheet(load):
     buffer = io.BytesIO()
     with pd.ExcelWriter(buffer) as book:
@@ -180,6 +222,8 @@ def test_refused_objects(value, message):
     [
         ("a,b,c\n1.5,2,3\n4,inf,6\n", "line 3, column 'b', is infinite"),
         ("1.5,2.5,#DIV/0!\n4.5,5.5,6\n1.5,2,3\n", "line 1, column 3, holds '#DIV/0!'"),
+        ("1.5,2.5,3.5\n4.5,5.5,1$2\n1.5,2,3\n", "line 2, column 3, holds '1.2'"),
+        ("$1.50,$2.50,$3.00\n$4.50,$5.50,$-\n$1.50,$2.00,$3.00\n", "line 2, column 3, holds '.-'"),
         ("1.5,2,3\n4.5,5,6\n7,8\n", "line 3 has 2 cells"),
         ("1,500;2,250;3\n4,125;5;6\n", "decimals or thousands"),
         (saved(np.savez, x=VALUES, y=VALUES), "'x', 'y'; choose one with variable"),
@@ -193,7 +237,7 @@ def test_refused_objects(value, message):
         ),
         (b"MATLAB 7.3 MAT-file", "-v7"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_refused_files(load, content, message):
     with pytest.raises(InputError, match=message):

@@ -117,11 +117,10 @@ def _separator(lines: list[str], comment: str) -> str:
     if not marked or 2 * len(marked) < len(bare) - 2:
         return BLANKS
     # In `1 2 0,5` the comma is a decimal one, and in `1 2<tab>3` the tab is one more blank.
-    spaced = sum(
-        all(map(is_number, line.split()[:3])) and any(" " in cell.strip() for cell in line.split(mark))
-        for line in marked
-    )
-    if 2 * spaced > len(marked):
+    gapped = [[cell for cell in map(str.strip, line.split(mark)) if " " in cell] for line in marked]
+    spaced = sum(all(map(is_number, line.split()[:3])) for line, cells in zip(marked, gapped, strict=True) if cells)
+    thousands = max(map(len, gapped)) > 1 and all(is_number(cell) for cells in gapped for cell in cells[:3])
+    if 2 * spaced > len(marked) and not thousands:
         return BLANKS
     if all(re.fullmatch(r"[^ ,]+ [^ ,]+ -?\d+,\d+", line) for line in marked):
         raise InputError(

@@ -14,10 +14,17 @@ MISSING = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "no
 TABLE_HEADER = ("row_label", "column_label")
 """The header by which a list of pairs declares itself two-mode."""
 
-_NUMBER = re.compile(
-    r"[-+\u2212]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|\d{1,3}((,\d{3})+(\.\d*)?|(\.\d{3})+,\d*)|inf(inity)?)",
-    re.ASCII | re.IGNORECASE,
-)
+GAPS = " \u00a0\u202f'\u2019"
+"""What may stand between a number's thousands, besides a comma or a point."""
+
+_SPACE, _MONEY = "[ \u00a0\u202f]?", "$€£¥₹"
+BEFORE, AFTER = f"[{_MONEY}]{_SPACE}", f"{_SPACE}[%{_MONEY}]"
+"""The symbols that a spreadsheet shows beside a number."""
+
+_SPACED = rf"[1-9]\d{{0,2}}([{GAPS}]\d{{3}})+"
+_DIGITS = rf"((\d+|{_SPACED})([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|\d{{1,3}}((,\d{{3}})+(\.\d*)?|(\.\d{{3}})+,\d*)"
+_NUMBER = re.compile(rf"[-+\u2212]?(({BEFORE}-?)?({_DIGITS})({AFTER})?|inf(inity)?)", re.ASCII | re.IGNORECASE)
+_MEASURE = re.compile(r"(\W{0,2}|[A-Z]{3}\s)\d[\d,]*[.,]\d+\D{0,8}|-?\d+\s\D{1,8}")
 _WHOLE = re.compile(r"(?i)\d+([.,]0*)?|\de\+\d\d|\d\.\d+e\+\d\d", re.ASCII)
 _FIRST = ("source", "from", "src", "sender", "origin", "rowlabel")
 _SECOND = ("target", "to", "dst", "dest", "tgt", "trg", "destination", "receiver", "recipient", "columnlabel")
@@ -76,7 +83,14 @@ def is_detail(name: str) -> bool:
 
 
 def is_fraction(cell: str) -> bool:
-    return is_number(cell) and not is_whole(cell.lstrip("-"))
+    """Whether the cell is a number that could not be an id."""
+    digits = cell.lstrip("-+")
+    return is_number(cell) and not is_whole(digits) and not re.fullmatch(_SPACED, digits)
+
+
+def is_measure(cell: str) -> bool:
+    """Whether the cell is text that looks like a number with its unit, such as 12.5 kg."""
+    return not is_number(cell) and _MEASURE.fullmatch(cell[:80]) is not None
 
 
 def is_rising(cells: Sequence[str]) -> bool:

@@ -88,6 +88,8 @@ def _is_matrix(layout: Layout, columns: list[Column], options: ReadOptions) -> b
     if len(used) < 2:
         return layout.width > 2
     width = layout.width - len(columns) + len(used)
+    if not options.wants_network:
+        _refuse_measures(used)
     words = [2 * sum(map(is_text, column)) > rows for column in used]
     if words[1]:
         return _holds_records(used) and _undecided(width, options)
@@ -115,6 +117,16 @@ def _is_matrix(layout: Layout, columns: list[Column], options: ReadOptions) -> b
     if (named_once and width > 4) or (width > 10 and not words[0] and (counts or "0" in ids[rows:])):
         return True
     return _undecided(width, options)
+
+
+def _refuse_measures(columns: list[Column]) -> None:
+    """Numbers with units are text, so that a matrix of them would pass for pairs of names."""
+    found = [[*filter(headers.is_measure, column)] for column in columns[1:3]]
+    if len(columns) > 2 and all(2 * len(cells) > len(columns[0]) for cells in found):
+        raise InputError(
+            f"its cells look like numbers with units, such as {quoted(found[0][0])}: save them as plain numbers, "
+            f"or give {flag('layout', 'edges')} if they are names"
+        )
 
 
 def _holds_records(columns: list[Column]) -> bool:

@@ -1,4 +1,4 @@
-"""Cells as numbers, whichever mark they use for decimals."""
+"""Cells as numbers, whichever marks they use for decimals, thousands, money and per cent."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from planted.errors import InputError
-from planted.io.headers import MISSING
+from planted.io.headers import AFTER, BEFORE, GAPS, MISSING
 from planted.io.options import flag
 from planted.text import quoted
 
@@ -21,9 +21,10 @@ def parse_numbers(
     numbers = cells.cast(pl.Float64, strict=False)
     if numbers.null_count() > cells.null_count() or decimal == ",":
         plain = cells.str.to_lowercase().str.replace("\u2212", "-", literal=True)
-        plain = plain.replace({"true": "1", "false": "0"})
+        plain = _without_symbols(plain.replace({"true": "1", "false": "0"}))
         decimal = decimal or _decimal_mark(plain, place, strict)
         numbers = _with_point(plain, decimal).cast(pl.Float64, strict=False)
+        numbers = (numbers / 100).zip_with(cells.str.ends_with("%").fill_null(False), numbers)
         bad = numbers.is_null() & ~plain.is_in(list(MISSING)).fill_null(True)
         if strict and bad.any():
             first = int(bad.arg_true()[0])
@@ -31,15 +32,21 @@ def parse_numbers(
     return numbers.to_numpy(writable=True)
 
 
+def _without_symbols(cells: pl.Series) -> pl.Series:
+    if not cells.str.contains(f"{BEFORE}|%").any():
+        return cells
+    return cells.str.replace(f"^([-+]?)(?:{BEFORE})?(.*[0-9])(?:{AFTER})?$", "$1$2")
+
+
 def _grouped(cells: pl.Series, decimal: str) -> pl.Series:
     """Which cells read as thousands in groups, such as 1,234.5, if `decimal` marks the decimals."""
-    group = "[., \u00a0\u202f']".replace(decimal, "")
+    group = f"[.,{GAPS}]".replace(decimal, "")
     return cells.str.contains(_GROUPED.replace("M", group).replace("D", f"[{decimal}]"))
 
 
 def _decimal_mark(cells: pl.Series, place: Callable[[int], str], strict: bool) -> str:
     """The mark that some cell shows beyond doubt to be the decimal one."""
-    marked = {mark: cells.str.contains(f"^[-+]?[0-9][0-9., ]*[{mark}][0-9]+(e[-+]?[0-9]+)?$") for mark in ".,"}
+    marked = {mark: cells.str.contains(f"^[-+]?[0-9][0-9.,{GAPS}]*[{mark}][0-9]+(e[-+]?[0-9]+)?$") for mark in ".,"}
     for mark, other in (".,", ",."):
         if (marked[mark] & ~_grouped(cells, other)).any():
             return mark
