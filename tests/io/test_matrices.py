@@ -72,6 +72,11 @@ def test_a_bare_matrix_however_it_is_saved(load, content):
     assert array.values.flags.c_contiguous
 
 
+def test_dates_saved_as_serial_numbers_label_the_rows(load):
+    array = load(FRAME.set_axis([43834, 43833, 43832, 43831]).rename_axis("Date").to_csv())
+    np.testing.assert_array_equal(array.values, VALUES)
+
+
 def grouped(gap, decimal):
     return lambda value: f"{value:,.2f}".translate({ord(","): gap, ord("."): decimal})
 

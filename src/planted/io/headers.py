@@ -30,7 +30,8 @@ _FIRST = ("source", "from", "src", "sender", "origin", "rowlabel")
 _SECOND = ("target", "to", "dst", "dest", "tgt", "trg", "destination", "receiver", "recipient", "columnlabel")
 _WEIGHTS = ("weight", "weights", "edgeweight", "w", "value", "count", "strength")
 _INDEXES = ("", "id", "index", "idx", "no", "nr", "unnamed0", "rowid", "edgeid", "edge", "key")
-_DETAILS = ("date", "t", "time", "timestamp", "datetime", "year", "type", "kind", "note", "notes", "score")
+DATES = ("date", "timestamp", "datetime", "year")
+_DETAILS = (*DATES, "t", "time", "type", "kind", "note", "notes", "score")
 _HEADINGS = re.compile(
     "(source|target|from|to|src|dst|node|vertex|user|account|item|post|product|buyer|seller|customer|author"
     "|paper|actor|movie|person|friend|follower|followee|gene|protein|name|label|id|row|col|column|head|tail"

@@ -200,7 +200,8 @@ def _names_rows(column: Column, beside: Column, header: list[str] | None) -> boo
     if not header:
         return len(column) > 4 and is_run(column) and any(map(is_fraction, beside))
     name = headers.key(header[0])
-    return (len(name) > 2 and headers.is_heading(name)) or (len(column) >= 10 and headers.is_rising(column))
+    named = name in headers.DATES or (len(name) > 2 and headers.is_heading(name))
+    return named or (len(column) >= 10 and headers.is_rising(column))
 
 
 def _as_edges(layout: Layout, columns: list[Column], named: tuple[int, int] | None, options: ReadOptions) -> Layout:
