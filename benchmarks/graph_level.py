@@ -23,8 +23,9 @@ REAL = [
     "email-Eu-core.txt.gz",
     "polblogs.gml",
     "p2p-Gnutella08.txt.gz",
+    "facebook_combined.txt",
 ]
-"""Every public network at hand with up to 25,000 edges."""
+"""Every public network at hand with up to 100,000 edges."""
 
 
 def _shuffle(name, rng):
