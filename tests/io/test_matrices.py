@@ -227,8 +227,8 @@ def test_refused_objects(value, message):
     [
         ("a,b,c\n1.5,2,3\n4,inf,6\n", "line 3, column 'b', is infinite"),
         ("1.5,2.5,#DIV/0!\n4.5,5.5,6\n1.5,2,3\n", "line 1, column 3, holds '#DIV/0!'"),
-        ("1.5,2.5,3.5\n4.5,5.5,1$2\n1.5,2,3\n", "line 2, column 3, holds '1.2'"),
-        ("$1.50,$2.50,$3.00\n$4.50,$5.50,$-\n$1.50,$2.00,$3.00\n", "line 2, column 3, holds '.-'"),
+        ("1.5,2.5,3.5\n4.5,5.5,1$2\n1.5,2,3\n", r"line 2, column 3, holds '1\$2'"),
+        ("$1.50,$2.50,$3.00\n$4.50,$5.50,$-\n$1.50,$2.00,$3.00\n", r"line 2, column 3, holds '\$-'"),
         ("1.5,2,3\n4.5,5,6\n7,8\n", "line 3 has 2 cells"),
         ("1,500;2,250;3\n4,125;5;6\n", "decimals or thousands"),
         (saved(np.savez, x=VALUES, y=VALUES), "'x', 'y'; choose one with variable"),

@@ -117,6 +117,7 @@ def _separator(lines: list[str], comment: str) -> str:
     if not marked or 2 * len(marked) < len(bare) - 2:
         return BLANKS
     # In `1 2 0,5` the comma is a decimal one, and in `1 2<tab>3` the tab is one more blank.
+    # In `1 234<tab>5 678`, where several cells have a space and each is a number, the spaces mark thousands.
     gapped = [[cell for cell in map(str.strip, line.split(mark)) if " " in cell] for line in marked]
     spaced = sum(all(map(is_number, line.split()[:3])) for line, cells in zip(marked, gapped, strict=True) if cells)
     thousands = max(map(len, gapped)) > 1 and all(is_number(cell) for cells in gapped for cell in cells[:3])
