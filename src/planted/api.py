@@ -18,7 +18,7 @@ from planted.results import Result
 from planted.runtime import single_threaded_blas
 
 _READING = tuple(field.name for field in fields(ReadOptions))
-_TESTING = tuple(field.name for field in fields(Options) if field.name not in ("blocks", "group"))
+_TESTING = tuple(field.name for field in fields(Options) if field.name not in ("blocks", "group", "covariates"))
 
 
 def detect(
@@ -32,6 +32,9 @@ def detect(
     group: Any = None,
     two_mode: bool | None = None,
     samples: int | None = None,
+    independent: bool = False,
+    variables: str | None = None,
+    covariates: Any = None,
     known_noise: bool = False,
     dimension: int | None = None,
     density: float | None = None,
@@ -41,6 +44,7 @@ def detect(
     format: str | None = None,
     layout: str | None = None,
     columns: str | Sequence[str | int] | None = None,
+    drop: str | Sequence[str | int] | None = None,
     weight: str | int | None = None,
     min_weight: float | None = None,
     vertices: Any = None,
@@ -62,7 +66,7 @@ def detect(
     """Test a network, a two-mode table, a matrix or a tensor for hidden structure, and say who is in it.
 
     The null hypothesis is that the data have no structure beyond their degrees (a network or table) or
-    their rows' and columns' means and scales (a matrix or tensor). The result's `pvalue` pays for every
+    their variables' means and their noise's scales (a matrix or tensor). The result's `pvalue` pays for every
     test, size and search that was tried. An option that does not apply to the data is refused.
 
     Args:
@@ -83,6 +87,12 @@ def detect(
         two_mode: Whether the first column lists rows (accounts) and the second columns (items). By
             default they do if they share no label.
         samples: The number of independent samples behind a correlation or covariance matrix.
+        independent: The cells of a symmetric matrix are independent measurements, though they look like
+            correlations, covariances or distances.
+        variables: Which side of a matrix lists its variables, whose means and units are never signal:
+            "columns" (the default), "rows", or "none" to remove the means of both sides.
+        covariates: What to regress out of a matrix first, such as batch or age: numbers or categories with
+            one row an observation, as a file, a data frame, a mapping or an array. Labels are matched.
         known_noise: Take the noise to be in the spectral paper's units, and skip all preparation.
         dimension: The dimension d of the hidden geometry. With `size`, `density` and `inside` it makes
             up the geometry paper's model, and giving them switches on the paper's own thresholds.
@@ -90,7 +100,7 @@ def detect(
         inside: The edge probability p inside the group.
         beta: The strength of the spike, in the spectral paper's units.
         max_groups: The most groups or components to report.
-        format, layout, columns, weight, min_weight, vertices, header, row_labels, skip, separator,
+        format, layout, columns, drop, weight, min_weight, vertices, header, row_labels, skip, separator,
             decimal, encoding, sheet, variable: How to read `data`; see `planted.read`.
         alpha: The level: the largest chance of a finding in data that have no structure.
         resamples: The most null draws for one p-value; by default it suits the size of the data.
@@ -120,13 +130,19 @@ def detect(
     run = Run.start(rng, alpha=alpha, resamples=resamples, jobs=jobs, progress=progress)
     reading = ReadOptions(**{name: given[name] for name in _READING})
     options = Options(**{name: given[name] for name in _TESTING})
-    if sum(isinstance(source, str) and source == "-" for source in (data, blocks, group, vertices)) > 1:
+    if sum(isinstance(source, str) and source == "-" for source in (data, blocks, group, vertices, covariates)) > 1:
         raise InputError("only one input can come from standard input")
     loaded = load(data, reading)
     if blocks is not None:
         options = replace(options, blocks=block_numbers(loaded, blocks, encoding))
     if group is not None:
         options = replace(options, group=group_rows(loaded, group, encoding))
+    if covariates is not None:
+        from planted.io.covariates import design_matrix
+
+        design = design_matrix(loaded, covariates, int(variables == "rows"), encoding)
+        options = replace(options, covariates=design)
+        given["covariates"] = covariates if is_source(covariates) else design
     with single_threaded_blas(), on_cluster(run, cluster) as run:
         result = _follow_plan(loaded, options, run)
     chosen = [*reading.given(), *options.given(), *["resamples"] * (resamples is not None)]

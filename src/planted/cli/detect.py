@@ -20,7 +20,7 @@ _HEADINGS = {
     "kind": "Reading the file (worked out from it unless given)",
     "alpha": "The run",
 }
-_WRITERS = ("members", "factors", "report", "graphml")
+_WRITERS = ("members", "factors", "denoised", "report", "graphml")
 
 
 class _Sectioned(click.Command):
@@ -53,6 +53,9 @@ class _Sectioned(click.Command):
 @click.option("--group", metavar="FILE", help="Test these labels, chosen without looking at the data.")
 @click.option("--max-groups", type=int, metavar="N", help="The most groups or components to report.")
 @click.option("--samples", type=int, metavar="N", help="The independent samples behind a correlation matrix.")
+@click.option("--independent", is_flag=True, help="A symmetric matrix's cells are independent measurements.")
+@click.option("--variables", metavar="SIDE", help="Where a matrix has its variables: columns (default), rows or none.")
+@click.option("--covariates", metavar="FILE", help="Numbers or categories to regress out, one row an observation.")
 @click.option("--dimension", type=int, metavar="D", help="The dimension of the hidden geometry.")
 @click.option("--density", type=float, metavar="Q", help="The null's edge probability.")
 @click.option("--inside", type=float, metavar="P", help="The edge probability inside the group.")
@@ -62,12 +65,14 @@ class _Sectioned(click.Command):
 @click.option("--report", metavar="OUT.html", help="Write a self-contained page with pictures.")
 @click.option("--members", metavar="OUT.csv", help="Write the groups' members, evidence and positions.")
 @click.option("--factors", metavar="OUT.csv", help="Write the components' factors.")
+@click.option("--denoised", metavar="OUT.csv", help="Write the matrix or tensor without its noise.")
 @click.option("--graphml", metavar="OUT.graphml", help="Write the network with its groups, for Gephi.")
 @click.option("--as", "kind", type=click.Choice(KINDS), help="What the data are.")
 @click.option("--two-mode/--one-mode", default=None, help="The first column lists accounts, the second items.")
 @click.option("--format", metavar="NAME", help=f"{', '.join(FORMATS)}.")
 @click.option("--layout", metavar="NAME", help=f"How a table is laid out: {', '.join(LAYOUTS)}.")
-@click.option("--columns", metavar="A,B", help="The columns with the edges' ends, by name or number from 1.")
+@click.option("--columns", metavar="A,B", help="The edges' two ends, or a matrix's columns: names or numbers from 1.")
+@click.option("--drop", metavar="A,B", help="The columns to leave out of a matrix.")
 @click.option("--weight", metavar="COLUMN", help="The column or attribute with the edges' weights.")
 @click.option("--min-weight", type=float, metavar="W", help="Keep only the edges of at least this weight.")
 @click.option("--vertices", metavar="FILE", help="The network's vertices, those without edges included.")

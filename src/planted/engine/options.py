@@ -6,14 +6,15 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from planted.errors import InputError, real_number, whole_number
+from planted.errors import InputError, one_of, real_number, whole_number
 
 
 @dataclass(frozen=True)
 class Options:
     """The statistical options of `detect`, which documents them.
 
-    `group` holds row numbers and `blocks` one block number a vertex: labels are resolved before this.
+    `group` holds row numbers, `blocks` one block number a vertex, and `covariates` one row of numbers an
+    observation: labels are resolved before this.
     """
 
     null: str = "auto"
@@ -25,6 +26,9 @@ class Options:
     density: float | None = None
     inside: float | None = None
     samples: int | None = None
+    independent: bool = False
+    variables: str | None = None
+    covariates: NDArray[Any] | None = None
     known_noise: bool = False
     beta: float | None = None
     max_groups: int | None = None
@@ -33,6 +37,8 @@ class Options:
         for name, least in {"size": 2, "dimension": 1, "samples": 3, "max_groups": 0}.items():
             if getattr(self, name) is not None:
                 object.__setattr__(self, name, whole_number(name, getattr(self, name), least))
+        if self.variables is not None:
+            one_of("variables", self.variables, ("columns", "rows", "none"))
         if self.density is not None:
             real_number("density", self.density, 0, 1, strict=True)
         if self.inside is not None:

@@ -26,6 +26,7 @@ class ReadOptions:
     format: str | None = None
     layout: str | None = None
     columns: str | Sequence[str | int] | None = None
+    drop: str | Sequence[str | int] | None = None
     weight: str | int | None = None
     min_weight: float | None = None
     vertices: Any = None

@@ -42,6 +42,7 @@ def read(
     format: str | None = None,
     layout: str | None = None,
     columns: str | Sequence[str | int] | None = None,
+    drop: str | Sequence[str | int] | None = None,
     weight: str | int | None = None,
     min_weight: float | None = None,
     vertices: Any = None,

@@ -10,7 +10,7 @@ from planted.io.atomic import PathLike, replacing
 if TYPE_CHECKING:
     from planted.results import Result
 
-FILE_OPTIONS = ("blocks", "group", "vertices")
+FILE_OPTIONS = ("blocks", "group", "vertices", "covariates")
 
 
 def output(result: "Result", path: PathLike) -> AbstractContextManager[Path]:
