@@ -121,7 +121,7 @@ def informative(values: Reals) -> Cells:
     for a, b in pairs:
         values = np.fmax(values, values.swapaxes(a, b))
     notes += ["The array is symmetric, so mirrored cells count once."] * bool(pairs)
-    holes, diagonal = np.isnan(values), _unused_diagonal(values, pairs)
+    holes, diagonal = np.isnan(values), unused_diagonal(values, pairs)
     if diagonal.any():
         values[diagonal], holes[diagonal] = np.nan, False
         notes.append("The diagonal is not used.")
@@ -144,12 +144,12 @@ def informative(values: Reals) -> Cells:
     return Cells(values, missing if missing.any() else None, kept, full_shape, twin, False, sparse, tuple(notes))
 
 
-def _unused_diagonal(values: Reals, pairs: list[tuple[int, int]]) -> Mask:
+def unused_diagonal(values: Reals, pairs: list[tuple[int, int]]) -> Mask:
     """A symmetric matrix's diagonal, and any other that is constant or missing."""
     unused, grid = np.zeros(values.shape, bool), np.indices(values.shape, sparse=True)
     square = values.ndim == 2 and len(values) == values.shape[1] > 3
     for a, b in pairs or [(0, 1)] * square:
-        if (pairs and values.ndim == 2) or not _varies(np.diagonal(values, 0, a, b).reshape(1, -1))[0]:
+        if (pairs and values.ndim == 2) or not varies(np.diagonal(values, 0, a, b).reshape(1, -1))[0]:
             unused |= grid[a] == grid[b]
     return unused
 
@@ -159,7 +159,7 @@ def _core(values: Reals, twin: tuple[int, ...], marks: Mask | None) -> list[Indi
     kept = [np.arange(length) for length in values.shape]
     fewest = 3 * math.prod(math.factorial(twin.count(mode) - 1) for mode in set(twin))
     while values.size:
-        varied = [_varies(unfold(values, first)) for first in twin]
+        varied = [varies(unfold(values, first)) for first in twin]
         if marks is not None:
             varied = [flags & (unfold(marks, m).sum(axis=1) >= fewest) for m, flags in zip(twin, varied, strict=True)]
         if all(flags.all() for flags in varied):
@@ -192,7 +192,7 @@ def _marks(values: Reals) -> Mask | None:
     return marks if np.count_nonzero(marks) < rest.count() / 2 else None
 
 
-def _varies(rows: Reals) -> Mask:
+def varies(rows: Reals) -> Mask:
     return np.asarray(np.fmax.reduce(rows, axis=1) > np.fmin.reduce(rows, axis=1))
 
 
