@@ -4,14 +4,16 @@ Kernels are serial and release the GIL. One pool runs either the ranges of one l
 replicates; work started from inside the pool runs in place, so nesting cannot deadlock.
 """
 
+import math
 import os
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from itertools import islice
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -21,6 +23,9 @@ from threadpoolctl import ThreadpoolController
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 R = TypeVar("R")
+
+_GROUPS = Path("/sys/fs/cgroup")
+_OWN_GROUPS = Path("/proc/self/cgroup")
 
 
 def _compile(function: F, **options: Any) -> F:
@@ -57,10 +62,36 @@ def on_first_compile(announce: Callable[[], None]) -> None:
     event.register("numba:compile", _Announcer(announce))
 
 
+def _group_limits(controller: str, *names: str) -> Iterator[list[int]]:
+    """The numbers in these files, for each control group that holds this process and sets such a limit."""
+    try:
+        memberships = [line.split(":", 2) for line in _OWN_GROUPS.read_text().splitlines()]
+    except OSError:  # Only Linux has control groups.
+        return
+    for _, controllers, group in memberships:
+        if controller in controllers.split(","):
+            own = Path(group.lstrip("/"))
+            for folder in (own, *own.parents):
+                with suppress(OSError, ValueError):  # No limit is an absent file, or "max".
+                    words = " ".join((_GROUPS / controller / folder / name).read_text() for name in names).split()
+                    if min(numbers := list(map(int, words))) > 0:
+                        yield numbers
+
+
 @cache
 def cores() -> int:
-    """The cores that this process may use, honouring affinity."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The cores that this process may use, honouring affinity and a container's quota."""
+    visible = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    quotas = [*_group_limits("", "cpu.max"), *_group_limits("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")]
+    return min([visible, *(math.ceil(quota / period) for quota, period in quotas)])
+
+
+@cache
+def memory() -> float:
+    """The bytes that this process may use: the machine's, or a container's limit if that is less."""
+    machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else math.inf
+    limits = [*_group_limits("", "memory.max"), *_group_limits("memory", "memory.limit_in_bytes")]
+    return min([machine, *(limit for (limit,) in limits)])
 
 
 class _Thread(threading.local):

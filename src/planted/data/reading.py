@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from planted.errors import InputError
+
 Labels = NDArray[Any] | None
 """The user's names for the rows, in order. None stands for the row numbers, from 0."""
 
@@ -25,3 +27,13 @@ def names(labels: Labels, indices: ArrayLike) -> list[Any]:
     rows = np.asarray(indices, dtype=np.intp)
     found: list[Any] = (rows if labels is None else labels[rows]).tolist()
     return found
+
+
+def checked_labels(labels: Any, count: int) -> Labels:
+    """`labels` as a flat array, if there is one for each of `count` rows."""
+    if labels is None:
+        return None
+    flat = labels if isinstance(labels, np.ndarray) else np.fromiter(labels, object)
+    if flat.shape != (count,):
+        raise InputError(f"there must be one label for each of {count:,} rows or vertices; got shape {flat.shape}")
+    return flat

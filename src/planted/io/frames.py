@@ -16,7 +16,7 @@ from planted.io.dialect import HEAD_ROWS
 from planted.io.edges import ABSENT, NO_EDGES, Edges
 from planted.io.layout import Column, Layout, choose_columns
 from planted.io.limits import check_cells
-from planted.io.matrices import from_dense
+from planted.io.matrices import from_chosen
 from planted.io.notes import annotate
 from planted.io.numbering import as_labels, number_labels
 from planted.io.numbers import parse_numbers
@@ -40,7 +40,7 @@ def read_parquet(source: Source, options: ReadOptions) -> Data:
 
 
 def from_frame(frame: Any, options: ReadOptions) -> Data:
-    options.allow(("layout", "columns", "weight", "row_labels", "decimal"), "a data frame")
+    options.allow(("layout", "columns", "drop", "weight", "row_labels", "decimal"), "a data frame")
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
         frame = frame.lazy().collect()
         return _from_table(frame.columns, frame.get_columns(), None, options)
@@ -90,7 +90,12 @@ def _from_table(names: list[Any], columns: list[pl.Series], index: list[Any] | N
         raise InputError("it is empty" if options.wants_numbers else NO_EDGES)
     header = [str(name) for name in names]
     numeric = all(column.dtype.is_numeric() or column.dtype == pl.Boolean for column in columns)
-    asked = options.layout or options.columns or options.weight or headers.named_ends(header)
+    asked = (
+        options.layout
+        or (options.columns and not options.wants_numbers and not options.chooses_cells)
+        or options.weight
+        or headers.named_ends(header)
+    )
     if numeric and index and (set(index) == set(names) or isinstance(index[0], str)) and not asked:
         options = replace(options, row_labels=options.row_labels or False)
     layout = choose_columns(Layout(1, len(header), header), _head(columns), options)
@@ -101,7 +106,9 @@ def _from_table(names: list[Any], columns: list[pl.Series], index: list[Any] | N
     rows = index if layout.row_labels is None else columns[layout.row_labels].to_list()
     unnamed = rows is None and header in ([f"{word}{j}" for j in range(len(header))] for word in ("", "column_"))
     labels = (rows, None if unnamed else [names[j] for j in layout.values])
-    data = from_dense(values, options, tuple(None if mode is None else as_labels(mode) for mode in labels))
+    data = from_chosen(
+        values, options, tuple(None if mode is None else as_labels(mode) for mode in labels), layout.values
+    )
     return data if unnamed else annotate(data, *layout.notes)
 
 

@@ -87,7 +87,7 @@ class Grid:
 
     def block(self, columns: tuple[int, ...]) -> pl.Series:
         """The cells of these columns, row by row. Every row must reach the last of them."""
-        if (self.widths == len(columns)).all():
+        if (self.widths == len(columns)).all() and list(columns) == sorted(columns):
             return self.cells
         return self.cells.gather((self.starts[:, None] + np.array(columns)).ravel())
 

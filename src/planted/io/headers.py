@@ -1,11 +1,12 @@
 """What the words and numbers in a table's cells say about its columns."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from planted.errors import InputError
-from planted.io.options import flag
+from planted.io.options import ReadOptions, flag
 from planted.text import quoted, some
 
 MISSING = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", ".", "-", "--", "?"])
@@ -124,13 +125,32 @@ def _find(keys: list[str], words: Sequence[str]) -> int | None:
     return next((keys.index(word) for word in words if word in keys), None)
 
 
-def find_column(wanted: object, header: Sequence[str] | None, width: int, option: str) -> int:
-    """The position of the column that the user gave by name or, counting from 1, by number."""
-    text, names = str(wanted).strip(), list(header or ())
-    for matches in ([name == text for name in names], [name.casefold() == text.casefold() for name in names]):
-        if sum(matches) == 1:
-            return matches.index(True)
-    if re.fullmatch(r"[0-9]{1,9}", text) and 1 <= int(text) <= width:
-        return int(text) - 1
-    named = f"one of {some(names, 12)} or " if names else ""
-    raise InputError(f"{flag(option)} must give {named}a number from 1 to {width}; got {quoted(text)}")
+def find_columns(wanted: Iterable[object], header: Sequence[str] | None, width: int, option: str) -> list[int]:
+    """The positions of the columns that the user gave by name or, counting from 1, by number."""
+    exact, folded = defaultdict(list), defaultdict(list)
+    for place, name in enumerate(header or ()):
+        exact[name].append(place)
+        folded[name.casefold()].append(place)
+    found = []
+    for text in (str(item).strip() for item in wanted):
+        if len(places := exact.get(text) or folded.get(text.casefold(), [])) == 1:
+            found += places
+        elif re.fullmatch(r"[0-9]{1,9}", text) and 1 <= int(text) <= width:
+            found.append(int(text) - 1)
+        elif places:
+            raise InputError(f"{flag(option)} gives {quoted(text)}, which names {len(places)} columns; give a number")
+        else:
+            named = f"one of {some(header, 12)} or " if header else ""
+            raise InputError(f"{flag(option)} must give {named}a number from 1 to {width}; got {quoted(text)}")
+    if len(set(found)) < len(found):
+        raise InputError(f"{flag(option)} must give different columns")
+    return found
+
+
+def chosen_columns(header: Sequence[str] | None, width: int, options: ReadOptions) -> list[int]:
+    """The columns of a matrix that `columns` and `drop` leave."""
+    kept = find_columns(options.columns, header, width, "columns") if options.columns else range(width)
+    dropped = set(find_columns(options.drop or (), header, width, "drop"))
+    if dropped.issuperset(kept):
+        raise InputError(f"{flag('drop')} leaves no column")
+    return [column for column in kept if column not in dropped]

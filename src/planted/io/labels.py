@@ -25,7 +25,7 @@ class Rows:
     """Finds rows by label. Labels go by their text, so the number 7 finds the "7" of a file."""
 
     def __init__(self, data: Data) -> None:
-        size = data.n if isinstance(data, Graph) else data.rows if isinstance(data, Table) else len(data.values)
+        size = data.n if isinstance(data, Graph) else data.rows if isinstance(data, Table) else data.values.shape[0]
         everyone = np.arange(size)
         self.labels = data.names(everyone) if isinstance(data, Graph) else data.names(0, everyone)
         self.number: dict[str, int] = {}

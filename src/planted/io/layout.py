@@ -9,10 +9,26 @@ from planted.io.dialect import HEAD_ROWS
 from planted.io.edges import NO_EDGES
 from planted.io.headers import is_fraction, is_number, is_run, is_text, is_whole, mostly_numbers
 from planted.io.options import ReadOptions, flag
-from planted.text import quoted, some, were
+from planted.text import printable, quoted, some, were
 
 JUDGED = 40
 """The columns that tell an edge list from a matrix; a wider table is no different further right."""
+
+_GENOMIC = (
+    "chr",
+    "chrom",
+    "chromosome",
+    "seqname",
+    "seqnames",
+    "strand",
+    "start",
+    "end",
+    "stop",
+    "pos",
+    "position",
+    "length",
+    "width",
+)
 
 Column = tuple[str, ...]
 
@@ -50,14 +66,14 @@ class Layout:
 def choose_columns(layout: Layout, columns: list[Column], options: ReadOptions) -> Layout:
     """Complete `layout`, given the first cells of every column."""
     ends = _named_ends(layout, columns)
-    if options.columns:
-        first, second = (headers.find_column(c, layout.header, layout.width, "columns") for c in options.columns)
-        if first == second:
-            raise InputError(f"{flag('columns')} must give two different columns")
+    if options.columns and not (options.chooses_cells or options.wants_numbers):
+        first, second = headers.find_columns(options.columns, layout.header, layout.width, "columns")
         ends = first, second
+    if not (ends or options.columns or options.drop or options.layout == "edges"):
+        _refuse_annotation(layout, columns)
     if options.layout is not None:
         is_matrix = options.layout == "matrix"
-    elif options.row_labels is not None or (options.wants_numbers and not ends):
+    elif options.row_labels is not None or options.chooses_cells or (options.wants_numbers and not ends):
         is_matrix = True
     else:
         is_matrix = not ends and options.weight is None and _is_matrix(layout, columns[:JUDGED], options)
@@ -113,6 +129,9 @@ def _is_matrix(layout: Layout, columns: list[Column], options: ReadOptions) -> b
         loops = sum(a == b for a, b in zip(*used[:2], strict=True))
         alike = rows >= 20 and 15 * loops >= rows and min(_overlap(used[2], c) for c in used[:2]) >= 0.6
         return alike and _undecided(width, options)
+    answers = {cell for column in used for cell in column}
+    if width > 4 and 2 * len(answers) <= rows and all(2 * len({*column}) >= len(answers) for column in used):
+        return True  # Every column draws on one short scale, as in a survey.
     counts = not any(is_fraction(cell) for column in used for cell in column)
     if (named_once and width > 4) or (width > 10 and not words[0] and (counts or "0" in ids[rows:])):
         return True
@@ -166,7 +185,9 @@ def _is_adjacency(columns: list[Column]) -> bool:
 
 
 def _as_matrix(layout: Layout, columns: list[Column], options: ReadOptions) -> Layout:
-    options.forbid(("columns", "weight"), "a matrix")
+    options.forbid(("weight",), "a matrix")
+    chosen = headers.chosen_columns(layout.header, layout.width, options)
+    dropped = headers.find_columns(options.drop or (), layout.header, layout.width, "drop")
     header = layout.header or [""] * layout.width
     left = next((j for j, column in enumerate(columns) if header[j] or any(column)), 0)
     words = [j for j in range(left, layout.width) if _holds_words(columns[j])]
@@ -175,14 +196,32 @@ def _as_matrix(layout: Layout, columns: list[Column], options: ReadOptions) -> L
         distinct = (j for j in words if len(set(columns[j])) == len(columns[j]))
         top = layout.header and layout.header[left:]
         labels = left if _names_rows(columns[left], columns[-1], top) else next(distinct, None)
-    values = tuple(sorted({*range(left, layout.width)} - {labels, *words}))
+        if labels in dropped or (options.columns and labels in chosen and labels not in words):
+            labels = None
+    spare = {labels} if options.columns else {labels, *words, *range(left)}
+    values = tuple(j for j in chosen if j not in spare)
     if not values:
         raise InputError(f"it has no column of numbers; see {flag('separator')} and {flag('row_labels')}")
     taken = ["the header"] * bool(layout.header) + ([] if labels is None else [f"column {labels + 1}"])
     notes = [f"Labels were taken from {' and '.join(taken)}."] if taken else []
-    if ignored := [j for j in words if j != labels]:
+    if ignored := [j for j in words if j != labels and j not in dropped and not options.columns]:
         notes.append(f"{were(len(ignored), 'column')} ignored for holding text ({layout.names(ignored)}).")
     return replace(layout, values=values, row_labels=labels, notes=(*layout.notes, *notes))
+
+
+def _refuse_annotation(layout: Layout, columns: list[Column]) -> None:
+    """A table of genes may start with their places in the genome, which are numbers but no measurements."""
+    keys = [headers.key(name) for name in layout.header or ()]
+    described = [keys[j] in _GENOMIC or _holds_words(columns[j]) for j in range(1, min(len(keys), JUDGED))]
+    run = list(range(1, 1 + [*described, False].index(False)))
+    placed = any(keys[j].startswith(("chr", "strand", "seqname")) and keys[j] in _GENOMIC for j in run)
+    rest = columns[len(run) + 1 : JUDGED]
+    if placed and len(rest) > 1 and all(map(mostly_numbers, rest)):
+        assert layout.header is not None
+        raise InputError(
+            f"the columns {layout.names(run)} describe the rows and are no measurements: "
+            f"{flag('drop', printable(','.join(layout.header[j] for j in run)))} reads the others as a matrix"
+        )
 
 
 def _holds_words(column: Column) -> bool:
@@ -205,6 +244,9 @@ def _names_rows(column: Column, beside: Column, header: list[str] | None) -> boo
 
 
 def _as_edges(layout: Layout, columns: list[Column], named: tuple[int, int] | None, options: ReadOptions) -> Layout:
+    options.forbid(("drop",), "an edge list")
+    if options.chooses_cells:
+        raise InputError(f"{flag('columns')} takes the two ends of the edges, such as from,to")
     ends = named or _ends_by_position(layout, columns[:JUDGED])
     weight = _weight_column(layout, columns, ends, options)
     ignored = [j for j, column in enumerate(columns) if j not in (*ends, weight) and any(column)]
@@ -254,7 +296,7 @@ def _ends_by_position(layout: Layout, columns: list[Column]) -> tuple[int, int]:
 
 def _weight_column(layout: Layout, columns: list[Column], ends: tuple[int, int], options: ReadOptions) -> int | None:
     if options.weight is not None:
-        return headers.find_column(options.weight, layout.header, layout.width, "weight")
+        return headers.find_columns([options.weight], layout.header, layout.width, "weight")[0]
     if layout.header and not is_run(layout.header):
         named = headers.named_weight(layout.header)
         return None if named in ends else named

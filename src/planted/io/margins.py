@@ -11,6 +11,8 @@ from planted.data.reading import Labels
 from planted.io.headers import is_total
 from planted.text import quoted
 
+_MIRRORED = "Only one triangle of the matrix is filled, so it was mirrored."
+
 Tidied = tuple[NDArray[Any], tuple[Labels, ...], list[str]]
 
 
@@ -64,6 +66,17 @@ def mirror_triangle(values: NDArray[Any], labels: tuple[Labels, ...]) -> Tidied:
             above = ~np.tri(n, dtype=bool)
             # A thinly filled triangle is a network's, and needs no mirror image unless the other is blank.
             if 4 * np.count_nonzero(cells[above.T]) >= n * (n - 1) or np.isnan(lower[above]).all():
-                note = "Only one triangle of the matrix is filled, so it was mirrored."
-                return np.where(above, lower.T, lower), labels, [note]
+                return np.where(above, lower.T, lower), labels, [_MIRRORED]
     return values, labels, []
+
+
+def mirror_sparse_triangle(cells: Any, labels: tuple[Labels, ...]) -> Tidied:
+    """The same for a sparse matrix."""
+    from scipy.sparse import tril, triu
+
+    n = cells.shape[0]
+    if cells.shape == (n, n) and n >= 4 and 4 * cells.nnz >= n * (n - 1):
+        empty, full = sorted((tril(cells, -1), triu(cells, 1)), key=lambda half: half.nnz)
+        if not empty.nnz and 4 * full.nnz >= n * (n - 1):
+            return cells + full.T, labels, [_MIRRORED]
+    return cells, labels, []

@@ -1,19 +1,23 @@
 """What an array of numbers is taken as: a graph, a two-mode table, a matrix or a tensor."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from planted.data import Array, Data, Graph, Reading, Table
+from planted.data.array import canonical, cell_name, check_form, refuse_infinite
 from planted.data.reading import Labels
 from planted.errors import InputError
 from planted.io.edges import two_mode_note, weight_notes
-from planted.io.limits import check_cells, check_vertices
-from planted.io.margins import drop_totals, filled, match_columns, mirror_triangle
+from planted.io.headers import chosen_columns
+from planted.io.limits import RUN_CELL_BYTES, check_cells, check_entries, check_vertices
+from planted.io.margins import drop_totals, filled, match_columns, mirror_sparse_triangle, mirror_triangle
 from planted.io.notes import annotate
 from planted.io.options import ReadOptions, flag
-from planted.text import quoted, were
+from planted.text import were
 
 _AS_NUMBERS = f"{flag('kind', 'matrix')} tests its numbers instead"
 
@@ -21,13 +25,15 @@ _AS_NUMBERS = f"{flag('kind', 'matrix')} tests its numbers instead"
 def from_dense(values: NDArray[Any], options: ReadOptions, labels: tuple[Labels, ...] = ()) -> Data:
     """`labels` holds one entry a mode, or nothing."""
     _check_form(values.shape, values.dtype, options)
+    if options.columns or options.drop:
+        return _choose(values, options, labels)
     if values.ndim > 2:
         return _array(values, labels)
     notes: list[str] = []
     steps = [match_columns]
     if values.dtype.kind != "b":  # A boolean matrix is an adjacency matrix as it stands, at any size.
         check_cells(values.shape)
-        _refuse_infinite(values, labels)
+        refuse_infinite(values, labels)
         steps = [drop_totals, match_columns, *[mirror_triangle] * (not options.two_mode)]
     for step in steps:
         values, labels, done = step(values, labels)
@@ -38,67 +44,63 @@ def from_dense(values: NDArray[Any], options: ReadOptions, labels: tuple[Labels,
 
 
 def from_sparse(matrix: Any, options: ReadOptions, labels: tuple[Labels, ...] = ()) -> Data:
-    """Read a SciPy sparse array, without making it dense if it is a network."""
+    """Read a SciPy sparse array. It is made dense only if it is a tensor or has missing cells."""
     _check_form(matrix.shape, matrix.dtype, options)
     check_vertices(max(matrix.shape))
-    cells = matrix.tocsr(copy=True) if matrix.ndim == 2 else None
-    if cells is None or options.wants_numbers:
-        check_cells(matrix.shape)
-        return from_dense(matrix.toarray(), options, labels)
-    cells.sum_duplicates()
-    cells.eliminate_zeros()
-    cells = cells.tocoo()
-    if len(bad := np.flatnonzero(~np.isfinite(cells.data))):
-        raise InputError(f"{_cell((cells.row[bad[0]], cells.col[bad[0]]), labels)} is {cells.data[bad[0]]}")
-    why = "" if options.wants_network else _describe(cells.data, matrix.shape, sparse=True)
+    check_entries(matrix.nnz)
+    cells = canonical(matrix) if matrix.ndim == 2 else matrix
+    if options.columns or options.drop:
+        return _choose(cells, options, labels)
+    if cells.ndim > 2 or np.isnan(cells.data).any():
+        check_cells(cells.shape, RUN_CELL_BYTES)
+        return from_dense(cells.toarray(), options, labels)
+    refuse_infinite(cells, labels)
+    why = "" if options.wants_network else None if options.wants_numbers else _describe(cells.data, cells.shape)
     if why is None:
-        try:
-            check_cells(matrix.shape)
-        except InputError as error:
-            raise InputError(f"{error}; {flag('kind', 'graph')} reads it as a network") from error
-        return from_dense(matrix.toarray(), options, labels)
+        cells, labels, notes = mirror_sparse_triangle(cells, labels)
+        return annotate(Array(cells, labels), *notes)
+    cells = cells.tocoo()
     least = options.min_weight
     keep = np.ones(cells.nnz, bool) if least is None else cells.data >= least
     notes = weight_notes(cells.data[keep], least, cells.nnz - int(np.count_nonzero(keep)))
     return annotate(_from_cells(matrix.shape, cells.row[keep], cells.col[keep], labels, options, why), *notes)
 
 
+def from_chosen(values: Any, options: ReadOptions, labels: tuple[Labels, ...], places: Sequence[int]) -> Data:
+    """Read the columns that were taken from `places` in a wider table. Without names they go by those places."""
+    convert = from_dense if isinstance(values, np.ndarray) else from_sparse
+    data = convert(values, replace(options, columns=None, drop=None), labels)
+    if isinstance(data, Array) and (options.columns or options.drop) and (not labels or labels[1] is None):
+        return replace(data, labels=(data.labels[0] if data.labels else None, np.array(places)))
+    return data
+
+
+def _choose(values: Any, options: ReadOptions, labels: tuple[Labels, ...]) -> Data:
+    if values.ndim > 2:
+        options.forbid(("columns", "drop"), "a tensor")
+    rows, names = labels or (None, None)
+    places = chosen_columns(None if names is None else list(map(str, names)), values.shape[1], options)
+    return from_chosen(values[:, places], options, (rows, None if names is None else names[places]), places)
+
+
 def _check_form(shape: tuple[int, ...], dtype: np.dtype[Any], options: ReadOptions) -> None:
-    if dtype.kind not in "biuf":
-        raise InputError(f"an array must hold real numbers; got dtype {dtype}")
-    if len(shape) < 2 or 0 in shape:
-        raise InputError(f"an array needs at least two axes, none of them empty; got shape {shape}")
+    check_form(shape, dtype)
     if len(shape) > 2 and (options.wants_network or options.kind == "matrix"):
         raise InputError(f"a {options.kind or 'network'} has two axes; got shape {shape}")
     if len(shape) == 2 and options.kind == "tensor":
         raise InputError(f"a tensor has at least three axes; got shape {shape}")
 
 
-def _cell(index: Any, labels: tuple[Labels, ...]) -> str:
-    place = f"the cell at {[int(i) for i in index]}, counting from 0,"
-    named = [quoted(mode[i]) for mode, i in zip(labels, index, strict=False) if mode is not None]
-    return f"{place} labelled {' and '.join(named)}," if named else place
-
-
-def _refuse_infinite(values: NDArray[Any], labels: tuple[Labels, ...]) -> None:
-    if values.dtype.kind == "f" and (infinite := np.isinf(values)).any():
-        first = np.unravel_index(infinite.argmax(), values.shape)
-        raise InputError(f"{_cell(first, labels)} is infinite; make it a number, or NaN if it is missing")
-
-
 def _array(values: NDArray[Any], labels: tuple[Labels, ...]) -> Array:
-    check_cells(values.shape)
-    with np.errstate(over="ignore", invalid="ignore"):
-        numbers = np.ascontiguousarray(values, np.float64)
-    _refuse_infinite(numbers, labels)
-    return Array(numbers, labels if any(mode is not None for mode in labels) else ())
+    check_cells(values.shape, RUN_CELL_BYTES)
+    return Array(values, labels)
 
 
-def _describe(cells: NDArray[Any], shape: tuple[int, ...], sparse: bool = False) -> str | None:
+def _describe(cells: NDArray[Any], shape: tuple[int, ...]) -> str | None:
     """What makes a matrix with these nonzero cells a network, or None if nothing does."""
     if (cells == 1).all():
         return "0/1"
-    if (sparse or shape[0] == shape[1]) and cells.min() > 0 and 2 * len(cells) < shape[0] * shape[1]:
+    if shape[0] == shape[1] and cells.min() > 0 and 2 * len(cells) < shape[0] * shape[1]:
         return "non-negative and mostly zero"
     return None
 
@@ -118,7 +120,7 @@ def _why_network(values: NDArray[Any], labels: tuple[Labels, ...]) -> str | None
             np.fill_diagonal(zero, False)
         if missing.any() and zero.any():
             raise InputError(
-                f"{_cell(np.argwhere(missing)[0], labels)} is missing from what looks like a network; "
+                f"{cell_name(np.argwhere(missing)[0], labels)} is missing from what looks like a network; "
                 f"{flag('kind', 'graph')} takes missing cells as no edge, and {_AS_NUMBERS}"
             )
     return why

@@ -26,8 +26,12 @@ def from_object(value: Any, options: ReadOptions) -> Data:
         from planted.io.frames import from_frame
 
         return from_frame(value, options)
+    if _is(value, "anndata", "AnnData"):
+        from planted.io.single_cell import from_anndata
+
+        return from_anndata(value, options)
     if _is(value, "scipy.sparse", "sparray", "spmatrix"):
-        options.allow((), "a sparse matrix")
+        options.allow(("columns", "drop"), "a sparse matrix")
         return from_sparse(value, options)
     if _is(value, "networkx", "Graph") or _is(value, "igraph", "Graph"):
         options.allow(("weight",), "a graph object")
@@ -47,12 +51,12 @@ def from_object(value: Any, options: ReadOptions) -> Data:
 
 def from_ndarray(values: NDArray[Any], options: ReadOptions) -> Data:
     """Two columns of whole numbers or names, or two rows of integers, list edges. Any other holds cells."""
-    options.allow(("layout", "columns", "weight"), "an array")
+    options.allow(("layout", "columns", "drop", "weight"), "an array")
     if values.ndim == 2 and len(values) == 2 < values.shape[1] and values.dtype.kind in "iu":
         values = values.T if options.layout != "matrix" and _lists_edges(values.T, options) else values
     if values.ndim == 2 and _lists_edges(values, options):
         return _from_columns([column.tolist() if column.dtype.kind in "OT" else column for column in values.T], options)
-    options.forbid(("columns", "weight"), "a matrix")
+    options.forbid(("weight",), "a matrix")
     if values.dtype.kind == "O":
         try:
             values = values.astype(float)
@@ -64,7 +68,7 @@ def from_ndarray(values: NDArray[Any], options: ReadOptions) -> Data:
 def _lists_edges(values: NDArray[Any], options: ReadOptions) -> bool:
     if options.layout == "lists":
         raise InputError(f"{flag('layout', 'lists')} applies only to text files")
-    if options.layout or options.wants_numbers:
+    if options.layout or options.wants_numbers or options.chooses_cells:
         return options.layout == "edges"
     if options.columns or options.weight is not None:
         return True
@@ -84,7 +88,11 @@ def _from_rows(rows: list[Any], options: ReadOptions) -> Data:
         raise InputError("a list must hold pairs of labels, or equally long rows of numbers")
     pairs = isinstance(rows[0], tuple) and len(rows[0]) in (2, 3) and not isinstance(rows[0][0], float)
     named = any(isinstance(cell, str) for cell in rows[0])
-    if (named or (pairs and options.layout != "matrix")) and len(rows[0]) > 1 and not options.wants_numbers:
+    if (
+        (named or (pairs and options.layout != "matrix"))
+        and len(rows[0]) > 1
+        and not (options.wants_numbers or options.chooses_cells)
+    ):
         options.allow(("layout", "columns", "weight"), "a list")
         return _from_columns([list(column) for column in zip(*rows, strict=True)], options)
     try:
@@ -102,13 +110,13 @@ def _from_columns(columns: list[Any], options: ReadOptions) -> Data:
 
 def _from_data(data: Data, options: ReadOptions) -> Data:
     """What was read before stays as it is, unless an option asks for another kind."""
-    options.allow((), "data that are already read")
+    options.allow(("columns", "drop") if isinstance(data, Array) else (), "data that are already read")
     if isinstance(data, Array):
-        same = not options.wants_network and options.kind in (
+        same = not (options.wants_network or options.columns or options.drop) and options.kind in (
             None,
             "matrix" if data.values.ndim == 2 else "tensor",
         )
-        return data if same else from_dense(data.values, options, data.labels)
+        return data if same else (from_sparse if data.is_sparse else from_dense)(data.values, options, data.labels)
     options.forbid(("min_weight",), "a network that is already read, which has no weights")
     is_table = isinstance(data, Table)
     if not options.wants_numbers and options.two_mode in (None, is_table):

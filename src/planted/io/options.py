@@ -3,6 +3,7 @@
 import io
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
+from numbers import Integral
 from typing import Any
 
 from planted.errors import InputError, one_of, real_number, whole_number
@@ -10,7 +11,7 @@ from planted.errors import InputError, one_of, real_number, whole_number
 KINDS = ("graph", "matrix", "tensor")
 LAYOUTS = ("edges", "matrix", "lists")
 FORMATS = (
-    *("text", "parquet", "xlsx", "npy", "npz", "mat"),
+    *("text", "parquet", "xlsx", "npy", "npz", "mat", "h5ad"),
     *("mtx", "gml", "graphml", "gexf", "pajek", "dimacs"),
 )
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -52,7 +53,7 @@ class ReadOptions:
             elif name in _CLEANERS:
                 object.__setattr__(self, name, _CLEANERS[name](value))
         if self.wants_numbers:
-            self.forbid(("two_mode", "columns", "weight", "min_weight", "vertices"), f"a {self.kind}")
+            self.forbid(("two_mode", "weight", "min_weight", "vertices"), f"a {self.kind}")
 
     @property
     def wants_numbers(self) -> bool:
@@ -62,6 +63,11 @@ class ReadOptions:
     def wants_network(self) -> bool:
         asked = (self.two_mode, self.min_weight, self.vertices)
         return self.kind == "graph" or any(option is not None for option in asked)
+
+    @property
+    def chooses_cells(self) -> bool:
+        """Whether `columns` or `drop` can only mean a matrix's columns, and not the ends of edges."""
+        return self.drop is not None or (self.columns is not None and len(self.columns) != 2)
 
     def given(self) -> dict[str, Any]:
         return {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name) is not None}
@@ -89,10 +95,10 @@ def flag(name: str, value: object = None) -> str:
     return f"{name}={quote}{value}{quote} (--{dashed} {value})"
 
 
-def _two_columns(value: Any) -> tuple[str | int, ...]:
-    parts = value.split(",") if isinstance(value, str) else value
-    if not isinstance(parts, Collection) or len(parts) != 2:
-        raise InputError(f"{flag('columns')} takes two names or numbers, such as from,to; got {value!r}")
+def _column_list(name: str, value: Any) -> tuple[str | int, ...]:
+    parts: Any = value.split(",") if isinstance(value, str) else [value] if isinstance(value, Integral) else value
+    if not isinstance(parts, Collection) or (name == "columns" and not len(parts)):
+        raise InputError(f"{flag(name)} takes names or numbers from 1, such as a,b; got {value!r}")
     return tuple(parts)
 
 
@@ -112,7 +118,8 @@ def _encoding(value: Any) -> str:
 
 
 _CLEANERS: dict[str, Any] = {
-    "columns": _two_columns,
+    "columns": lambda value: _column_list("columns", value),
+    "drop": lambda value: _column_list("drop", value),
     "separator": _separator,
     "encoding": _encoding,
     "skip": lambda value: whole_number("skip", value, 0, 1e9),

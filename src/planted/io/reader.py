@@ -1,5 +1,7 @@
 """`read`: any supported file or object as a Graph, a Table or an Array."""
 
+import io
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
@@ -9,13 +11,12 @@ from planted.data import Array, Data, Graph, Table
 from planted.errors import InputError
 from planted.io import source as sources
 from planted.io.edges import NO_EDGES
-from planted.io.notes import with_reading
 from planted.io.objects import from_object
 from planted.io.options import ReadOptions
 from planted.text import were
 
-_TABULAR = ("layout", "columns", "weight", "row_labels", "decimal")
-_ARRAYS = ("layout", "columns", "weight")
+_TABULAR = ("layout", "columns", "drop", "weight", "row_labels", "decimal")
+_ARRAYS = ("layout", "columns", "drop", "weight")
 
 # For each format: the reader's module and name, imported on use, and the options that it follows.
 _READERS = {
@@ -25,7 +26,8 @@ _READERS = {
     "npy": ("stored", "read_npy", _ARRAYS),
     "npz": ("stored", "read_npz", (*_ARRAYS, "variable")),
     "mat": ("stored", "read_mat", (*_ARRAYS, "variable")),
-    "mtx": ("market", "read_market", ("encoding",)),
+    "mtx": ("market", "read_market", ("columns", "drop", "encoding")),
+    "h5ad": ("single_cell", "read_h5ad", ("columns", "drop", "variable")),
     "gml": ("gml", "read_gml", ("weight", "encoding")),
     "graphml": ("xml_graphs", "read_xml", ("weight",)),
     "gexf": ("xml_graphs", "read_xml", ("weight",)),
@@ -63,16 +65,18 @@ def read(
 
     Args:
         source: A path, "-" for standard input, an open file, a NumPy or SciPy sparse array, a pandas or
-            Polars frame, a NetworkX or igraph graph, or a list of pairs.
+            Polars frame, an AnnData object, a 10x folder, a NetworkX or igraph graph, or a list of pairs.
         kind: "graph", "matrix" or "tensor". By default a square array that is 0/1, or non-negative and
             mostly zero, is a graph, and an oblong 0/1 array is a two-mode table.
         two_mode: Whether the first column lists rows (accounts) and the second columns (items). By
             default they do if they share no label.
-        format: "text", "parquet", "xlsx", "npy", "npz", "mat", "mtx", "gml", "graphml", "gexf", "pajek"
-            or "dimacs". Compression is recognised separately.
+        format: "text", "parquet", "xlsx", "npy", "npz", "mat", "h5ad", "mtx", "gml", "graphml", "gexf",
+            "pajek" or "dimacs". Compression is recognised separately.
         layout: How a table is laid out: "edges" (an edge a row), "matrix", or "lists" (a vertex and its
             neighbours on each line).
-        columns: The two columns that hold the ends of the edges, by name or by number from 1.
+        columns: The two columns that hold the ends of the edges, or the columns of a matrix to keep, by name
+            or by number from 1.
+        drop: The columns of a matrix to leave out.
         weight: The column or attribute that holds the edges' weights. A weight of 0 is no edge.
         min_weight: Keep only the edges of at least this weight. Every vertex stays.
         vertices: The network's vertices, as labels or a file of them. Those without edges are added, and
@@ -84,7 +88,7 @@ def read(
         decimal: The mark before the decimals, "." or ",".
         encoding: The encoding of a text file that is not UTF-8.
         sheet: The worksheet, by name or by number from 1.
-        variable: The array in an .npz or .mat file that holds several.
+        variable: The array in an .npz or .mat file that holds several, or the layer of AnnData.
         jobs: The threads that read a large edge list; by default one a core.
 
     Example:
@@ -104,6 +108,10 @@ def load(source: Any, options: ReadOptions) -> Data:
         data = from_object(source, options)
         return _finish(data, options, data.reading.source, counted=isinstance(source, Graph | Table))
     with sources.named(source) as title:
+        if not isinstance(source, io.IOBase) and source != "-" and os.path.isdir(folder := os.path.expanduser(source)):
+            from planted.io.single_cell import read_10x
+
+            return _finish(read_10x(folder, options), options, title)
         content = sources.load(source)
         form = options.format or content.format()
         module, function, allowed = _READERS[form]
@@ -125,7 +133,7 @@ def _finish(data: Data, options: ReadOptions, title: str | None, counted: bool =
         if repeats := data.reading.repeats:
             order = ", in either order" if isinstance(data, Graph) else ""
             notes.append(f"{were(repeats, 'entry', 'entries')} merged for repeating a pair{order}.")
-    data = with_reading(data, replace(data.reading, source=title, notes=tuple(notes)))
+    data = data.with_reading(replace(data.reading, source=title, notes=tuple(notes)))
     if options.vertices is not None:
         from planted.io.labels import on_vertices
 

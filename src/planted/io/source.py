@@ -5,8 +5,9 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from pathlib import PurePath
 from typing import IO, Any
@@ -15,6 +16,7 @@ from planted.errors import InputError
 from planted.io.limits import check_bytes
 from planted.io.options import flag
 
+_PIECE = 1 << 22
 _PACKERS = {b"\x1f\x8b": "gzip", b"BZh91AY&SY": "bz2", b"\xfd7zXZ\0": "lzma"}
 _ENDINGS = {
     **{f".{name}": name for name in ("parquet", "xlsx", "npy", "npz", "mat", "gml", "graphml", "gexf")},
@@ -23,6 +25,7 @@ _ENDINGS = {
     ".dimacs": "dimacs",
 }
 _SIGNATURES = {
+    "h5ad": rb"\x89HDF",
     "npy": rb"\x93NUMPY",
     "parquet": rb"PAR1[\0-\x1f]",
     "mat": rb"MATLAB \d\.\d MAT-file",
@@ -39,16 +42,49 @@ _NOT_DATA = {
     "JSON; load it in Python and pass the pairs or the graph": rb'\s*+(\{\s*+"|\[\s*+[\[{])',
     "an old or encrypted Excel workbook; save it as .xlsx or .csv": rb"\xd0\xcf\x11\xe0",
     "a Python pickle, which is never loaded; save plain numbers": rb"\x80[\x02-\x05]",
-    "HDF5; load it in Python and pass the array": rb"\x89HDF",
 }
 
 
 @dataclass(frozen=True)
 class Source:
-    """`name` is the file's own name, in lower case, without the ending of its compression."""
+    """`name` is the file's own name, in lower case, without the ending of its compression.
+
+    `stored` is the path of an ordinary file, which is read as it is needed, or else the content.
+    `packer` names the module that unpacks it.
+    """
 
     name: str
-    raw: bytes
+    stored: str | bytes
+    packer: str | None = None
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        with io.BytesIO(self.stored) if isinstance(self.stored, bytes) else open(self.stored, "rb") as file:
+            yield import_module(self.packer).open(file) if self.packer else file
+
+    def seekable(self) -> AbstractContextManager[IO[bytes]]:
+        """The content for a reader that jumps about in it."""
+        return io.BytesIO(self.raw) if self.packer else self.open()
+
+    @cached_property
+    def head(self) -> bytes:
+        with damaged(self.packer or "readable"), self.open() as stream:
+            return stream.read(65536)
+
+    @cached_property
+    def raw(self) -> bytes:
+        with damaged(self.packer or "readable"), self.open() as stream:
+            return _read_all(stream) if self.packer else stream.read()
+
+    def pieces(self, encoding: str | None) -> Iterator[bytes]:
+        """The text as UTF-8, in pieces of whole lines that each end in a line feed."""
+        size = 0
+        with damaged(self.packer or "readable"), decoding(), self.open() as stream:
+            text = io.TextIOWrapper(stream, encoding or "utf-8-sig")
+            while piece := text.read(_PIECE):
+                check_bytes(size := size + len(piece))
+                piece += text.readline()
+                yield (piece if piece.endswith("\n") else piece + "\n").encode()
 
     def lines(self, encoding: str | None) -> IO[str]:
         """The text as a stream in which every line ends in a line feed. Read it inside `decoding()`."""
@@ -60,7 +96,7 @@ class Source:
 
     def format(self) -> str:
         """The format that the content shows, or else the one that the name's ending claims."""
-        head = self.raw[:65536].removeprefix(b"\xef\xbb\xbf")
+        head = self.head.removeprefix(b"\xef\xbb\xbf")
         if head.startswith(b"PK\x03\x04"):
             return "npz" if b".npy" in head[:400] else "xlsx"
         for what, signature in _NOT_DATA.items():
@@ -94,28 +130,26 @@ def named(source: Any) -> Iterator[str]:
 def load(source: Any) -> Source:
     name = PurePath(title(source)).name.lower()
     try:
-        raw = _fetch(source)
+        content = Source(name, _fetch(source))
     except OSError as error:
         raise InputError(f"cannot be opened: {error.strerror or error}") from error
     for magic, module in _PACKERS.items():
-        if raw.startswith(magic):
-            with damaged(module), import_module(module).open(io.BytesIO(raw)) as stream:
-                raw = _read_all(stream)
-            name = re.sub(r"\.(gz|bz2|xz)$", "", name)
-    if raw.startswith(b"PK\x03\x04"):
-        return _unzip(Source(name, raw))
-    return Source(name, raw)
+        if content.head.startswith(magic):
+            stored = content.raw if content.packer else content.stored
+            content = Source(re.sub(r"\.(gz|bz2|xz)$", "", content.name), stored, module)
+    return _unzip(content) if content.head.startswith(b"PK\x03\x04") else content
 
 
-def _fetch(source: Any) -> bytes:
+def _fetch(source: Any) -> str | bytes:
     if isinstance(source, io.IOBase):
         return _read_all(getattr(source, "buffer", source))
     if source == "-":
         return _read_all(sys.stdin.buffer)
-    with open(os.path.expanduser(source), "rb") as file:
+    with open(path := os.fsdecode(os.path.expanduser(source)), "rb") as file:
         size = os.fstat(file.fileno()).st_size
         check_bytes(size)
-        return file.read() if size else _read_all(file)  # A pipe has no size.
+        # A pipe has no size, and a name such as /dev/stdin may share its position with whoever opened it.
+        return path if size and not path.startswith("/dev/") else _read_all(file)
 
 
 def _read_all(stream: Any) -> bytes:
@@ -130,7 +164,7 @@ def _unzip(source: Source) -> Source:
     """The one file of a zip archive. Workbooks and NumPy archives are only checked for size."""
     from zipfile import ZipFile
 
-    with damaged("zip"), ZipFile(io.BytesIO(source.raw)) as archive:
+    with damaged("zip"), source.seekable() as file, ZipFile(file) as archive:
         members = [m for m in archive.infolist() if not m.is_dir() and not m.filename.startswith("__MACOSX")]
         check_bytes(sum(member.file_size for member in members))
         if any(m.filename.endswith((".npy", "workbook.xml")) for m in members):
@@ -146,7 +180,7 @@ def damaged(form: str) -> Iterator[None]:
     """Turn whatever a library raises on bytes that it cannot parse into one message."""
     try:
         yield
-    except (InputError, KeyboardInterrupt, SystemExit):
+    except (InputError, GeneratorExit, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # The libraries written in Rust panic with no subclass of Exception.
         detail = ascii(str(error).partition("\n")[0][:120])[1:-1] or type(error).__name__

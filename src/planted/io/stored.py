@@ -1,9 +1,11 @@
 """NumPy and MATLAB files. Nothing is ever unpickled, and shapes are checked before the cells are read."""
 
 import io
+import math
 import subprocess
 import sys
 from collections.abc import Mapping
+from importlib import import_module
 from typing import IO, Any
 from zipfile import ZipFile
 
@@ -14,8 +16,8 @@ from numpy.typing import NDArray
 from planted.data import Array, Data, Graph, Table
 from planted.data.reading import Labels
 from planted.errors import InputError
-from planted.io.limits import check_bytes, check_cells, check_vertices
-from planted.io.matrices import from_dense
+from planted.io.limits import check_bytes, check_cells, check_entries, check_vertices
+from planted.io.matrices import from_dense, from_sparse
 from planted.io.notes import annotate
 from planted.io.objects import from_object
 from planted.io.options import ReadOptions, flag
@@ -25,23 +27,34 @@ from planted.text import quoted, some
 VERSION = 1
 """Of the archives that `write_npz` makes, which hold it as `planted_format`."""
 
+_SPARSE_PARTS = ("data", "indices", "indptr")
+
 Shape = tuple[int, ...]
 
 
 def read_npy(source: Source, options: ReadOptions) -> Data:
-    with damaged("a NumPy array"):
-        values = _array(io.BytesIO(source.raw))
+    with damaged("a NumPy array"), source.seekable() as file:
+        values = _array(file)
     return from_object(values, _for_arrays(options))
 
 
 def read_npz(source: Source, options: ReadOptions) -> Data:
-    with damaged("a NumPy archive"), ZipFile(io.BytesIO(source.raw)) as archive:
+    with damaged("a NumPy archive"), source.seekable() as stream, ZipFile(stream) as archive:
         files = {name.removesuffix(".npy"): name for name in archive.namelist() if name.endswith(".npy")}
         notes: list[str] = []
+        value: Any
         if "planted_format" in files or {"format", "shape", "data"} <= files.keys():
             options.forbid(("variable",), "an archive that holds one network or sparse matrix")
-            parts = {name: _array(archive.open(file)) for name, file in files.items()}
-            value = _own_archive(parts) if "planted_format" in files else _sparse_archive(parts, source.raw)
+            if "data" in files:
+                check_entries(math.prod(_header(archive.open(files["data"]))[0]))
+            if "planted_format" in files:
+                value = _own_archive({name: _array(archive.open(file)) for name, file in files.items()})
+            else:
+                check_vertices(int(_array(archive.open(files["shape"])).max()))
+                for file in files.values():
+                    _check(archive.open(file))
+                stream.seek(0)
+                value = import_module("scipy.sparse").load_npz(stream)
         else:
             name, notes = _choose({name: _header(archive.open(file))[0] for name, file in files.items()}, options)
             value = _array(archive.open(files[name]))
@@ -76,12 +89,16 @@ def _header(file: IO[bytes]) -> tuple[Shape, np.dtype[Any]]:
     return shape, dtype
 
 
-def _array(file: IO[bytes]) -> NDArray[Any]:
+def _check(file: IO[bytes]) -> None:
     shape, dtype = _header(file)
     if dtype.hasobject:
         raise InputError("it holds pickled Python objects, which are never loaded; save plain numbers")
     check_cells(shape)
     check_bytes(int(np.prod(shape)) * dtype.itemsize)
+
+
+def _array(file: IO[bytes]) -> NDArray[Any]:
+    _check(file)
     file.seek(0)
     return npy.read_array(file, allow_pickle=False)
 
@@ -101,19 +118,12 @@ def _choose(shapes: Mapping[str, Shape], options: ReadOptions) -> tuple[str, lis
     return found[0], [f"The variable {quoted(found[0])} was read, and not {some(others)}."] * bool(others)
 
 
-def _sparse_archive(parts: dict[str, NDArray[Any]], raw: bytes) -> Any:
-    from scipy.sparse import load_npz
-
-    check_vertices(int(parts["shape"].max()))
-    matrix = load_npz(io.BytesIO(raw))
-    if hasattr(matrix, "check_format"):  # SciPy trusts stored indices, and would follow bad ones out of bounds.
-        matrix.check_format(full_check=True)
-    return matrix
-
-
 def write_npz(data: Data, file: IO[bytes]) -> None:
     parts: dict[str, Any] = {"planted_format": VERSION}
-    if isinstance(data, Array):
+    if isinstance(data, Array) and data.is_sparse:
+        parts |= {name: getattr(data.values, name) for name in (*_SPARSE_PARTS, "shape")}
+        labels = data.labels
+    elif isinstance(data, Array):
         parts["values"], labels = data.values, data.labels
     else:
         graph = data.graph if isinstance(data, Table) else data
@@ -139,6 +149,11 @@ def _own_archive(parts: dict[str, NDArray[Any]]) -> Data:
         raise ValueError("the labels do not match the shape")
     if "values" in parts:
         return from_dense(parts["values"], ReadOptions(kind="matrix" if len(shape) == 2 else "tensor"), (*labels,))
+    if "indptr" in parts:
+        from scipy.sparse import csr_array
+
+        matrix = csr_array(tuple(parts[name] for name in _SPARSE_PARTS), shape=shape)
+        return from_sparse(matrix, ReadOptions(kind="matrix"), (*labels,))
     check_vertices(sum(shape))
     u, v = parts["edges"].T
     if len(shape) == 1:

@@ -14,7 +14,7 @@ from planted.io.edges import ABSENT, Edges
 from planted.io.grid import Grid
 from planted.io.layout import Layout
 from planted.io.limits import check_cells
-from planted.io.matrices import from_dense
+from planted.io.matrices import from_chosen
 from planted.io.notes import annotate
 from planted.io.numbering import as_labels, number_labels
 from planted.io.numbers import parse_numbers
@@ -100,9 +100,11 @@ def _weights(grid: Grid, layout: Layout, options: ReadOptions) -> NDArray[np.flo
 def grid_matrix(grid: Grid, layout: Layout, options: ReadOptions) -> Data:
     grid = grid.where(grid.lines >= layout.start)
     columns = layout.values
-    if not layout.header:  # The last columns may be empty in the first rows only.
+    if not layout.header and not options.columns:  # The last columns may be empty in the first rows only.
         columns += tuple(range(layout.width, min(grid.widths.min(), grid.filled_widths.max())))
-    width = max(layout.width, columns[-1] + 1)
+    width = max(layout.width, max(columns) + 1)
+    if options.columns:
+        width = max(width, min(grid.widths.min(), grid.filled_widths.max()))
     if (odd := (grid.widths < width) | (grid.filled_widths > width)).any():
         row = grid.row(int(odd.argmax()))
         raise InputError(f"line {row.line} has {count(len(row.cells), 'cell')} where {width} are expected")
@@ -120,4 +122,4 @@ def grid_matrix(grid: Grid, layout: Layout, options: ReadOptions) -> Data:
     if row_labels is not None and (void := (row_labels == "") & np.isnan(values).all(axis=1)).any():
         values, row_labels = values[~void], row_labels[~void]
         notes += (f"{were(int(void.sum()), 'row')} dropped for having no label and no number.",)
-    return annotate(from_dense(values, options, (row_labels, column_labels)), *notes)
+    return annotate(from_chosen(values, options, (row_labels, column_labels), columns), *notes)

@@ -60,10 +60,15 @@ def _with_corner(header: Cells, body: list[Cells]) -> Cells:
     return ["", *header] if names_rows else header
 
 
+def _named_columns(options: ReadOptions) -> set[str]:
+    given = (str(name).strip() for name in (*(options.columns or ()), *(options.drop or ())))
+    return {name.casefold() for name in given if not name.isdigit()}
+
+
 def _title_rows(rows: list[Cells], options: ReadOptions) -> int:
     """The number of rows above the header or, without one, above the data."""
     if options.header is not False:
-        wanted = {str(name).strip().casefold() for name in options.columns or () if not str(name).isdigit()}
+        wanted = _named_columns(options)
         for i, cells in enumerate(rows[:30]):
             if headers.named_ends(cells) or (wanted and wanted <= set(map(str.casefold, cells))):
                 # Rows that share labels with those below are data, whatever stands between them.
@@ -88,7 +93,7 @@ def _title_rows(rows: list[Cells], options: ReadOptions) -> int:
 def _has_header(first: Cells, rest: list[Cells], options: ReadOptions) -> bool:
     if options.header is not None:
         return options.header
-    if headers.named_ends(first) or any(not str(name).strip().isdigit() for name in options.columns or ()):
+    if headers.named_ends(first) or _named_columns(options):
         return True
     words = sum(len(headers.key(cell)) > 1 and headers.is_heading(cell) for cell in first[:JUDGED])
     if not rest:

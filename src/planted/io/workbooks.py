@@ -45,7 +45,7 @@ def _check_extent(raw: bytes) -> None:
                 letters = set(re.findall(rb'r=["\']([A-Za-z]{1,7})\d', sheet))
                 rows = max(map(int, set(re.findall(rb'r=["\'][A-Za-z]*(\d{1,12})', sheet))), default=0)
                 columns = [sum(26**i * (c - 64) for i, c in enumerate(word.upper()[::-1])) for word in letters]
-                check_cells((rows, max(columns, default=0)), cell_bytes=64)
+                check_cells((rows, max(columns, default=0)), cell_bytes=128)
 
 
 def _choose_sheet(book: Any, wanted: str | int | None) -> tuple[str, list[str]]:

@@ -42,6 +42,8 @@ def write(data: Data | NDArray[Any], path: PathLike, protect: Iterable[PathLike 
         raise InputError(f"cannot write to {path}: the name must end in one of {', '.join(_ENDINGS)}")
     if isinstance(data, np.ndarray):
         data = from_dense(data, ReadOptions(kind="matrix" if data.ndim == 2 else "tensor"))
+    elif hasattr(data, "tocsr"):
+        data = Array(data)
     if not isinstance(data, Graph | Table | Array):
         raise InputError(f"cannot write a {type(data).__name__}; pass it through planted.read first")
     with replacing(path, protect) as temporary, temporary.open("wb") as file:
@@ -71,9 +73,17 @@ def _cells(data: Data) -> NDArray[Any]:
     if any(mode is not None for mode in (data.labels if isinstance(data, Array) else [data.labels])):
         raise InputError(f"an .npy file cannot hold labels; {_USE_NPZ}")
     if isinstance(data, Array):
-        return data.values
+        return _dense(data)
     check_cells((data.n, data.n))
     return data.to_numpy()
+
+
+def _dense(data: Array) -> NDArray[np.float64]:
+    try:
+        check_cells(data.values.shape)
+    except InputError as error:
+        raise InputError(f"{error}; {_USE_NPZ}") from error
+    return np.asarray(data.values.astype(np.float64).toarray() if data.is_sparse else data.values)
 
 
 def _named(labels: Labels, rows: NDArray[Any]) -> "pl.Series":
@@ -108,7 +118,7 @@ def _matrix_frame(data: Array) -> "tuple[pl.DataFrame, list[str] | None]":
 
     if data.values.ndim > 2:
         raise InputError("a table cannot hold a tensor; write it to an .npy or .npz file")
-    frame = pl.from_numpy(data.values, orient="row")
+    frame = pl.from_numpy(_dense(data), orient="row")
     if not data.labels:
         return frame, None
     rows, columns = (list(map(str, data.names(mode, range(size)))) for mode, size in enumerate(data.values.shape))
