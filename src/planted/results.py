@@ -6,9 +6,10 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from planted.data import Data
 from planted.errors import InputError
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SCHEMA = 1
+
+P = TypeVar("P")
 
 
 @dataclass(frozen=True)
@@ -110,6 +113,14 @@ class Spectrum:
     edge: float
 
 
+class Estimate(Protocol):
+    """The model that was fitted to a matrix or a tensor."""
+
+    def cells(self, rows: Any, columns: Any, *, signal: bool) -> NDArray[np.float64]: ...
+
+    def scales(self) -> list[NDArray[np.float64]]: ...
+
+
 @dataclass(frozen=True, kw_only=True)
 class Result:
     """The verdict on one network, table, matrix or tensor.
@@ -117,7 +128,8 @@ class Result:
     `detected` is `pvalue <= alpha`. `input["kind"]` is graph, two-mode, matrix or tensor. `extent` says
     how a network's structure is spread: in "groups", through the "whole" network in one shape, or
     "diffuse". `labels` names the entries of the components' factors, one list or None a mode.
-    `settings` holds the options that repeat the run. `data` is kept for figures and is not stored.
+    `settings` holds the options that repeat the run. `data` is kept for figures and `estimate` for
+    `denoised`, and neither is stored.
     """
 
     detected: bool
@@ -137,6 +149,7 @@ class Result:
     notes: list[str] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)
     data: Data | None = field(default=None, repr=False, compare=False)
+    estimate: Estimate | None = field(default=None, repr=False, compare=False)
 
     def __str__(self) -> str:
         """The summary in plain words, as `planted detect` prints it."""
@@ -170,6 +183,30 @@ class Result:
         from planted.report.tables import factors
 
         return factors(self)
+
+    def denoised(self, rows: Any = None, columns: Any = None) -> NDArray[np.float64]:
+        """The matrix or tensor without its noise, in the data's units: `means()` plus the components.
+
+        Each component is shrunk by as much as noise has bent it. Missing and wild cells are filled in.
+        `rows` and `columns` pick positions, as slices or lists, which a large sparse matrix needs.
+        """
+        return self._fitted().cells(rows, columns, signal=True)
+
+    def means(self, rows: Any = None, columns: Any = None) -> NDArray[np.float64]:
+        """What was removed from each cell before the test: the variables' means, any depth, and covariates."""
+        return self._fitted().cells(rows, columns, signal=False)
+
+    def scales(self) -> list[NDArray[np.float64]]:
+        """One vector a mode, whose outer product is the standard deviation of each cell's noise."""
+        return self._fitted().scales()
+
+    def _fitted(self) -> Estimate:
+        if self.estimate is None:
+            raise InputError(
+                "this result has no fitted cells: they come from a run on a matrix or tensor of raw data, "
+                "and are not stored with it"
+            )
+        return self.estimate
 
     def factor_labels(self, mode: int) -> Sequence[Any]:
         """The labels of the factors' entries along `mode`: the user's own, or else numbers from 0."""
@@ -205,6 +242,12 @@ class Result:
 
         write_csv(self, self.factors(), path)
 
+    def write_denoised(self, path: str | os.PathLike[str]) -> None:
+        """Write `denoised()` with the data's labels: as CSV, or for a name that ends in .npy, as an array."""
+        from planted.report.tables import write_denoised
+
+        write_denoised(self, path)
+
     def write_graphml(self, path: str | os.PathLike[str]) -> None:
         """Write the whole network or table, with each vertex's group, evidence and position."""
         from planted.report.graphml import write
@@ -213,7 +256,7 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The result as strict JSON values. Labels that JSON cannot hold become text."""
-        stored = {f.name: _plain(getattr(self, f.name)) for f in fields(self) if f.name != "data"}
+        stored = {f.name: _plain(getattr(self, f.name)) for f in fields(self) if f.compare}
         return {"schema": SCHEMA, **stored}
 
     def to_json(self) -> str:
@@ -229,11 +272,13 @@ class Result:
         lists = {"tests": Test, "groups": Group, "components": Component, "explained": Explained}
         try:
             for key, part in lists.items():
-                values[key] = [part(**item) for item in values[key]]
+                values[key] = [_whole(part, item) for item in values[key]]
             for key, single in {"reach": Reach, "spectrum": Spectrum}.items():
-                values[key] = values[key] and single(**values[key])
-            return cls(**values)
-        except (KeyError, TypeError) as error:
+                values[key] = None if values[key] is None else _whole(single, values[key])
+            return _whole(cls, values)
+        except KeyError as error:
+            raise InputError(f"the stored result is incomplete or altered: it has no field {error}") from error
+        except TypeError as error:
             raise InputError(f"the stored result is incomplete or altered: {error}") from error
 
     @classmethod
@@ -244,6 +289,13 @@ class Result:
         except (OSError, ValueError) as error:
             raise InputError(f"cannot read a result from {path}: {error}") from error
         return cls.from_dict(stored)
+
+
+def _whole(part: type[P], stored: Mapping[str, Any]) -> P:
+    """Every field is always written, so a default must not stand in for one that was lost."""
+    if lost := [f.name for f in fields(part) if f.compare and f.name not in stored]:  # type: ignore[arg-type]
+        raise TypeError(f"{part.__name__} has no field {lost[0]!r}")
+    return part(**stored)
 
 
 def _plain(value: Any) -> Any:

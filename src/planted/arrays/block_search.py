@@ -10,13 +10,14 @@ from functools import cached_property
 import numpy as np
 
 from planted.arrays.cells import Indices
-from planted.arrays.fit import Fit
 from planted.arrays.message_passing import Guesses, pass_messages
 from planted.arrays.multilinear import Reals
+from planted.arrays.storage import clip_limit
 from planted.theory.counting import log_choose
 
 _SEEDS = 96
 _POLISHED = 4
+_CLIPPED_A_SLICE = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,28 +37,46 @@ class Block:
 
 @dataclass(frozen=True, eq=False)
 class BlockSearch:
-    """The search in what `fit` leaves. `size` fixes the number of rows, and `named` the rows themselves."""
+    """The search in a residual with unit noise. `size` fixes the number of rows, and `named` the rows themselves.
 
-    fit: Fit
+    `centred` says whether the means down the columns, and along the rows, were removed. With neither, the noise is
+    taken to be Gaussian. `means` are row and column means that guide the search and count for nothing.
+    """
+
+    standardised: Reals
+    centred: tuple[bool, ...]
     size: int | None = None
     named: Indices | None = None
+    symmetric: bool = False
+    means: tuple[Reals, Reals] | None = None
 
     @property
-    def symmetric(self) -> bool:
-        return self.fit.cells.symmetric
+    def known(self) -> bool:
+        return not any(self.centred)
 
     @cached_property
     def values(self) -> Reals:
-        """The standardised residual, clipped as far as leaves most of its variance, on a zero diagonal."""
-        values = self.fit.standardised
-        if self.fit.cells.known:
-            values = values.copy()
-        else:
-            limit, total = 3.0, float(np.vdot(values, values))
-            while np.vdot(values := np.clip(self.fit.standardised, -limit, limit), values) < 0.6 * total:
+        """The residual, clipped as far as leaves most of its variance, and centred again.
+
+        Clipping moves the mean of skewed cells, which the bound takes as zero. So few are clipped that what
+        centring leaves of that shift cannot make a block.
+        """
+        values = self.standardised.copy()
+        if not self.known:
+            limit = clip_limit(np.abs(values), _CLIPPED_A_SLICE * sum(values.shape), 3.0)
+            total = float(np.vdot(values, values))
+            while np.vdot(np.clip(self.standardised, -limit, limit, out=values), values) < 0.6 * total:
                 limit *= 1.5
         if self.symmetric:
             np.fill_diagonal(values, 0)
+        if self.symmetric and not self.known:  # Exactly, over the cells off the diagonal.
+            sums, n = values.sum(axis=0, dtype=np.float64), len(values)
+            effects = ((sums - sums.sum() / (2 * (n - 1))) / (n - 2)).astype(values.dtype)
+            values -= effects + effects[:, None]
+            np.fill_diagonal(values, 0)
+        elif not self.known:
+            for axis in np.flatnonzero(self.centred).tolist():
+                values -= values.mean(axis=axis, keepdims=True, dtype=np.float64).astype(values.dtype)
         return values
 
     def best(self, alpha: float) -> Block:
@@ -66,9 +85,10 @@ class BlockSearch:
             sums = self.values[self.named].sum(axis=0)
             columns = {s: self.named if self.symmetric else self._prefix(s * sums, len(self.named), 1) for s in (1, -1)}
             return min((self._judged(self.named, columns[s], s) for s in columns), key=lambda b: (b.log_pvalue, -b.z))
-        matrix, guesses = self._with_row_means(), self._grid()
+        matrix = self.values if self.means is None else self.values + self.means[0][:, None] + self.means[1]
+        guesses = self._grid()
         block = self._polished(pass_messages(matrix, guesses, self.symmetric, 30), guesses)
-        if matrix is not self.values:
+        if not self.known:
             # A large block needs no help from the means, which mislead if it has most of the rows.
             large = self._polished(pass_messages(self.values, guesses, self.symmetric, 16, nudged=True), guesses)
             block = min(block, large, key=lambda found: found.log_pvalue)
@@ -79,23 +99,9 @@ class BlockSearch:
         seeded = self._polished(pass_messages(matrix, guesses, self.symmetric, 14), guesses)
         return min(block, seeded, key=lambda found: found.log_pvalue)
 
-    def _with_row_means(self) -> Reals:
-        """Put back the row and column means, as far as they look like noise.
-
-        A small block shows first in its rows' means, so a search on centred rows finds nothing.
-        """
-        fit = self.fit
-        if fit.cells.known or fit.rank:
-            return self.values
-        (u, v), raw = (w * w for w in fit.weights), fit.cells.values
-        present = np.ones_like(raw) if fit.cells.missing is None else 1.0 - fit.cells.missing
-        centred = raw - present * ((u @ raw @ v) / (u @ present @ v))
-        means = []
-        for sums, own, other in ((centred @ v, u, v), (u @ centred, v, u)):
-            z = sums * np.sqrt(own / other.sum()) / fit.noise
-            z = np.clip(z / max(1.0, float(np.median(z * z)) / 0.455), -4, 4)  # 0.455 is noise's own median.
-            means.append((z / math.sqrt(len(other))).astype(np.float32))
-        return np.asarray(self.values + means[0][:, None] + means[1])
+    def polished(self, rows: Indices, columns: Indices, sign: int, kept: float = 1.0) -> Block:
+        """The best block near this one. `kept` is the share of its evidence that other fitted terms left."""
+        return self._judged(*self._improved(rows, columns, sign), sign, kept)
 
     def _grid(self) -> Guesses:
         """Sizes on a geometric grid, each with the shift that puts it just under the spectral threshold."""
@@ -166,7 +172,7 @@ class BlockSearch:
         if mode == 0 and self.size:
             return np.array([self.size])
         # Once rows are centred, a block of more than half of them is the mirror image of a smaller one.
-        return np.arange(2, self.values.shape[mode] // (1 if self.fit.cells.known else 2) + 1)
+        return np.arange(2, self.values.shape[mode] // (2 if self.centred[mode] else 1) + 1)
 
     def _score(self, sums: Reals, rows: Reals | int, columns: Reals | int) -> Reals:
         """The log of the Gaussian union bound, negated, for blocks with these sums and sizes."""
@@ -183,15 +189,15 @@ class BlockSearch:
             cost = cost + log_choose(n, columns) + np.log(columns * (columns - 1.0))
         return cost
 
-    def _judged(self, rows: Indices, columns: Indices, sign: int) -> Block:
+    def _judged(self, rows: Indices, columns: Indices, sign: int, kept: float = 1.0) -> Block:
         cells = len(rows) * (len(rows) - 1) / 2 if self.symmetric else len(rows) * len(columns)
         total = sign * float(self.values[np.ix_(rows, columns)].sum(dtype=np.float64)) / (1 + self.symmetric)
         mean = max(total / cells, 0.0)
         rate = mean**2 / 2
-        if not self.fit.cells.known:
+        if not self.known:
             slices = [self.values[rows]] if self.symmetric else [self.values[rows], self.values[:, columns].T]
             rate = min(chernoff_rate(sign * values, mean) for values in slices)
-        log_pvalue = float(self.log_choices(len(rows), len(columns))) - cells * rate
+        log_pvalue = float(self.log_choices(len(rows), len(columns))) - kept * cells * rate
         return Block(rows, columns, sign, total / math.sqrt(cells), log_pvalue)
 
 

@@ -14,30 +14,53 @@ from planted.data import Array
 from planted.results import Group, Test
 
 
+def search_in(fit: Fit, size: int | None, named: Indices | None) -> BlockSearch:
+    """The search in what `fit` leaves."""
+    known = fit.cells.known
+    means = None if known or fit.rank else _noise_like_means(fit)
+    return BlockSearch(fit.standardised, (not known,) * 2, size, named, fit.cells.symmetric, means)
+
+
+def _noise_like_means(fit: Fit) -> tuple[Reals, Reals]:
+    """The row and column means, as far as they look like noise.
+
+    A small block shows first in its rows' means, so a search on centred rows finds nothing.
+    """
+    (u, v), raw = (w * w for w in fit.weights), fit.cells.values
+    present = np.ones_like(raw) if fit.cells.missing is None else 1.0 - fit.cells.missing
+    centred = raw - present * ((u @ raw @ v) / (u @ present @ v))
+    means = []
+    for sums, own, other in ((centred @ v, u, v), (u @ centred, v, u)):
+        z = sums * np.sqrt(own / other.sum()) / fit.noise
+        z = np.clip(z / max(1.0, float(np.median(z * z)) / 0.455), -4, 4)  # 0.455 is noise's own median.
+        means.append((z / math.sqrt(len(other))).astype(np.float32))
+    return means[0], means[1]
+
+
 def block_test(search: BlockSearch, block: Block, share: float) -> Test:
     name, over = ("block", "all blocks") if search.named is None else ("group", "signs and columns")
     how = f"Chernoff bound, summed over {over}: conservative"
-    pvalue, null = min(1.0, block.pvalue / share), null_name(search.fit.cells)
-    return Test(name, block.sign * block.z, block.z, pvalue, how, null, len(block.rows))
+    pvalue = min(1.0, block.pvalue / share)
+    return Test(name, block.sign * block.z, block.z, pvalue, how, null_name(search.known), len(block.rows))
 
 
 def find_groups(
-    array: Array, search: BlockSearch, block: Block, final: Fit, alpha: float, share: float, most: int
+    array: Array, fit: Fit, search: BlockSearch, block: Block, final: Fit, alpha: float, share: float, most: int
 ) -> list[Group]:
-    """Take out one significant block after another. `final` is the fit with all the components."""
+    """Take out one significant block after another from what `fit` leaves. `final` has all the components."""
     groups: list[Group] = []
     pvalue = 0.0
     while len(groups) < most and block.pvalue <= alpha * share:
-        if final.rank and search.size is None and not _is_flat(search.fit, final, block):
+        if final.rank and search.size is None and not _is_flat(fit, final, block):
             break
         pvalue = max(pvalue, block.pvalue / share)
-        groups.append(_group(array, search, block, pvalue))
+        groups.append(block_group(array, fit.cells, search, block, pvalue))
         if search.named is not None or len(groups) == most:
             break
-        rest = search.fit.without(np.ix_(block.rows, block.columns))
-        if rest.exhausted or not rest.converged:
+        fit = fit.without(np.ix_(block.rows, block.columns))
+        if fit.exhausted or not fit.converged:
             break
-        search = replace(search, fit=rest)
+        search = search_in(fit, search.size, None)
         block = search.best(alpha * share)
     return groups
 
@@ -60,22 +83,22 @@ def _is_flat(fit: Fit, final: Fit, block: Block) -> bool:
     return True
 
 
-def _group(array: Array, search: BlockSearch, block: Block, pvalue: float) -> Group:
-    cells = search.fit.cells
+def block_group(array: Array, cells: Cells, search: BlockSearch, block: Block, pvalue: float) -> Group:
     if search.named is None and search.size is None and not cells.known:
-        block = _odd_quarter(array, cells, block)
+        block = _odd_quarter(array, cells, block, search.centred)
     inside = block.sign * search.values[np.ix_(block.rows, block.columns)].astype(np.float64)
     rows, evidence = ranked(cells.kept[0][block.rows], inside.sum(axis=1) / math.sqrt(inside.shape[1]))
     columns, column_evidence = ranked(cells.kept[1][block.columns], inside.sum(axis=0) / math.sqrt(len(inside)))
     means = _quarter_means(array, cells, block)
-    expected = 0.0 if cells.known else means[0, 1] + means[1, 0] - means[1, 1]
+    down, across = search.centred
+    expected = down * means[1, 0] + across * means[0, 1] - (down and across) * means[1, 1]
     found_by = "message passing" if search.named is None else "name"
     observed = {"mean": float(means[0, 0])}
     group = Group(
         array.names(0, rows),
         "dense",
         pvalue,
-        null_name(cells),
+        null_name(cells.known),
         found_by,
         observed,
         {"mean": float(expected)},
@@ -96,6 +119,7 @@ def ranked(indices: Indices, evidence: Reals) -> tuple[list[int], list[float]]:
 def _quarter_means(array: Array, cells: Cells, block: Block) -> Reals:
     """The data's means in the block's rows and outside them, by its columns and outside them."""
     raw = array.values[np.ix_(*cells.kept)]
+    raw = raw.toarray() if array.is_sparse else raw
     if cells.symmetric:
         raw = np.fmax(raw, raw.T)
     present = np.ones(raw.shape, bool) if cells.missing is None else ~cells.missing
@@ -105,12 +129,16 @@ def _quarter_means(array: Array, cells: Cells, block: Block) -> Reals:
     return np.asarray(rows @ (np.where(present, raw, 0) / raw.size) @ columns.T * (raw.size / counts))
 
 
-def _odd_quarter(array: Array, cells: Cells, block: Block) -> Block:
+def _odd_quarter(array: Array, cells: Cells, block: Block, centred: tuple[bool, ...]) -> Block:
     """Centring makes a block and its complements look alike. Pick the one whose raw mean is the odd one."""
     means, shape = _quarter_means(array, cells, block), cells.values.shape
     for rows, columns in [(1, 1)] if cells.symmetric else [(0, 1), (1, 0), (1, 1)]:
         others = np.delete(means, 2 * rows + columns)
-        if np.ptp(others) < abs(means[rows, columns] - others.mean()) / 8:
+        if (
+            rows <= centred[0]
+            and columns <= centred[1]
+            and np.ptp(others) < abs(means[rows, columns] - others.mean()) / 8
+        ):
             parts = [
                 np.setdiff1d(np.arange(length), part) if flipped else part
                 for length, part, flipped in zip(shape, (block.rows, block.columns), (rows, columns), strict=True)

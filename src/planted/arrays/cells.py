@@ -24,7 +24,7 @@ class Cells:
 
     `kept` lists each mode's slices by their number in the input, whose shape is `full_shape`. `twin` gives,
     for each mode, the first mode that the array is symmetric with. If the noise is `known`, `values` has
-    been scaled to give it unit variance. A `sparse` array has few cells that differ from their background.
+    been scaled to give it unit variance. Times `scale` they are in the input's units. A `sparse` array has few cells that differ from their background.
     """
 
     values: Reals
@@ -35,6 +35,7 @@ class Cells:
     known: bool = False
     sparse: bool = False
     notes: tuple[str, ...] = ()
+    scale: float = 1.0
 
     @property
     def symmetric(self) -> bool:
@@ -102,7 +103,7 @@ def in_paper_units(values: Reals) -> Cells:
     spread = noise_spread(values.shape, not any(twin))
     if np.abs(values).max() > 1e12 * spread:
         raise InputError("these values are far from the paper's units; leave out known_noise (--known-noise)")
-    return Cells(values / spread, None, whole, values.shape, twin, known=True)
+    return Cells(values / spread, None, whole, values.shape, twin, known=True, scale=spread)
 
 
 def refuse_missing(values: Reals, reason: str) -> None:
@@ -115,7 +116,8 @@ def refuse_missing(values: Reals, reason: str) -> None:
 def informative(values: Reals) -> Cells:
     """Leave out missing cells, diagonals and constant slices, and scale the rest to at most 1."""
     full_shape, notes = values.shape, []
-    values = values / (np.fmax.reduce(np.abs(values), axis=None, initial=0) or 1.0)
+    scale = float(np.fmax.reduce(np.abs(values), axis=None, initial=0)) or 1.0
+    values = values / scale
     twin = twins(values)
     pairs = [(a, b) for a, b in combinations(range(values.ndim), 2) if twin[a] == twin[b]]
     for a, b in pairs:
@@ -141,7 +143,8 @@ def informative(values: Reals) -> Cells:
     missing = np.isnan(values)
     values[missing] = 0
     sparse = marks is not None and bool(marks.mean() < 1 / 4)
-    return Cells(values, missing if missing.any() else None, kept, full_shape, twin, False, sparse, tuple(notes))
+    holes = missing if missing.any() else None
+    return Cells(values, holes, kept, full_shape, twin, False, sparse, tuple(notes), scale)
 
 
 def unused_diagonal(values: Reals, pairs: list[tuple[int, int]]) -> Mask:

@@ -6,10 +6,12 @@ from collections.abc import Callable
 import numpy as np
 
 from planted.arrays.cells import Cells
+from planted.arrays.estimate import Estimate
 from planted.arrays.fit import Fit
 from planted.arrays.looks import Look
 from planted.arrays.multilinear import Reals, unit_columns
 from planted.arrays.strength import spike_behind
+from planted.data import Array
 from planted.results import Component
 
 NO_FLOOR = (
@@ -67,7 +69,7 @@ def describe(fit: Fit, pvalues: list[float]) -> list[Component]:
     sizes, factors = _matrix_terms(fit) if fit.residual.ndim == 2 else _tensor_terms(fit)
     total = float((sizes**2).sum()) + fit.inner(fit.residual, fit.residual)
     noise = max(fit.noise, 1e-15 * math.sqrt(total / cells.count))
-    sides = [length + (fit.rank if len(fit.sides) == 2 else 0) for length in fit.sides]
+    sides = _sides_before(fit)
     components = []
     for term, pvalue in zip(np.argsort(-np.abs(sizes)), pvalues, strict=True):
         if not sizes[term]:
@@ -85,6 +87,24 @@ def describe(fit: Fit, pvalues: list[float]) -> list[Component]:
             )
         )
     return components
+
+
+def estimate_from(array: Array, fit: Fit) -> Estimate:
+    """The means, and each term shrunk to its strength times its overlaps, which has the least squared error."""
+    cells, signal = fit.cells, list(fit.factors)
+    if fit.rank:
+        sizes, factors = _matrix_terms(fit) if fit.residual.ndim == 2 else _tensor_terms(fit)
+        noise, sides = max(fit.noise, 1e-15 * np.abs(sizes).max()), _sides_before(fit)
+        spikes = (strength_behind(abs(size) / noise, cells, sides) for size in sizes)
+        shrunk = [strength * noise / cells.unit * math.prod(overlaps) for strength, overlaps in spikes]
+        signal = [unit_columns(factor) / w[:, None] for factor, w in zip(factors, fit.weights, strict=True)]
+        signal[0] = signal[0] * np.copysign(shrunk, sizes)
+    parts = fit.mean_factors(), signal, [fit.noise / fit.weights[0], *(1 / w for w in fit.weights[1:])]
+    return Estimate(array, cells.kept, *([part[0] * cells.scale, *part[1:]] for part in parts))
+
+
+def _sides_before(fit: Fit) -> list[int]:
+    return [length + (fit.rank if len(fit.sides) == 2 else 0) for length in fit.sides]
 
 
 def oriented(vectors: list[Reals], twin: tuple[int, ...]) -> tuple[float, list[Reals]]:

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
 
 from planted.arrays.cells import refuse_missing, twins
 from planted.arrays.components import oriented, room_for_terms
@@ -15,69 +14,9 @@ from planted.errors import InputError
 from planted.results import Component, Spectrum, Test
 
 NULL = "uncorrelated variables"
-NEEDS_SAMPLES = (
-    "this looks like a correlation or covariance matrix. Its entries depend on each other, and how large an "
-    "eigenvalue chance gives depends on the number of samples behind it: give that as samples (--samples N), "
-    "or better, give the raw data, with one row a sample. To search it for a geometry, "
-    "use test (--test) geometry. If its entries are independent after all, multiply them by 1,000"
-)
-GEOMETRY_BY_CONSTRUCTION = (
-    "This looks like a correlation or covariance matrix. Its entries are inner products of the samples, so "
-    "even unrelated variables form a geometry, with as many dimensions as there are samples."
-)
 
 
-def looks_like_covariance(values: Reals) -> bool:
-    """Whether a matrix is symmetric and is a Gram matrix, or would be but for rounding or its diagonal."""
-    if values.ndim != 2 or twins(values) != (0, 0):
-        return False
-    matrix, _, diagonal_used = _normalised(values)
-    if len(matrix) < 2 or np.nanmax(np.abs(matrix)) > 1.001:
-        return False
-    links = matrix[~np.eye(len(matrix), dtype=bool)]
-    if not np.fmax.reduce(links) > np.fmin.reduce(links):
-        return False
-    matrix = np.nan_to_num(matrix)
-    if diagonal_used:
-        slack = 1e-4 * math.sqrt(len(matrix)) * float(np.nanstd(links)) + 1e-15 * len(matrix)
-        if _positive(matrix, slack):
-            return True
-    # Only a blanked diagonal excuses eigenvalues that no Gram matrix has.
-    if np.ptp(np.diag(values)) > 0 and not _positive(matrix, 0.1):
-        return False
-    if np.count_nonzero(links == np.nanmin(links)) > max(len(links) / 10, 4):
-        return False
-    could_be = _positive(matrix, min(0.01 * math.sqrt(len(matrix)), 0.3))  # The slack allows for two decimals.
-    matrix -= np.nanmean(links)
-    np.fill_diagonal(matrix, 0)
-    eigenvalues = linalg.eigvalsh(matrix.astype(np.float32)).astype(np.float64)
-    spread = float(np.nanstd(links))
-    return (could_be and _has_sampling_triangles(eigenvalues, spread)) or _is_lopsided(eigenvalues, spread)
-
-
-def _has_sampling_triangles(eigenvalues: Reals, spread: float) -> bool:
-    """Whether the signed triangles lean as those of sample correlations do, and correlations this small would.
-
-    A triangle of independent entries has mean 0 and deviation spread^3. One of correlations has mean spread^4.
-    """
-    noise = math.sqrt(math.comb(len(eigenvalues), 3))
-    return bool(noise * spread > 1 and (eigenvalues**3).sum() / 6 > 1.5 * noise * spread**3)
-
-
-def _is_lopsided(eigenvalues: Reals, spread: float) -> bool:
-    """Independent entries give a symmetric bulk of eigenvalues. Correlations do not, even once transformed."""
-    cut = 2 + len(eigenvalues) // 25
-    if len(eigenvalues) < 2 * cut + 10:
-        return False
-    bulk = eigenvalues[cut:-cut] - eigenvalues[cut:-cut].mean()
-    return bool((bulk**3).mean() > (0.02 + 12 / len(eigenvalues)) * bulk.std() ** 3 > 1e-12 * spread**3)
-
-
-def _positive(matrix: Reals, slack: float) -> bool:
-    return bool(linalg.lapack.dpotrf(matrix + slack * np.eye(len(matrix)))[1] == 0)
-
-
-def _normalised(values: Reals) -> tuple[Reals, Reals, bool]:
+def normalised(values: Reals) -> tuple[Reals, Reals, bool]:
     """The correlations of the variables that vary, every variable's spread, and if the diagonal gave them."""
     values, diagonal = np.fmax(values, values.T), np.diag(values)
     used = bool(np.all(diagonal >= 0) and diagonal.any())
@@ -111,7 +50,7 @@ def find_factors(values: Reals, samples: int, alpha: float, most: int) -> Factor
     """
     if values.ndim != 2 or twins(values) != (0, 0):
         raise InputError("samples (--samples) is for a correlation or covariance matrix, which is symmetric")
-    matrix, spreads, _ = _normalised(values)
+    matrix, spreads, _ = normalised(values)
     kept, freedom = np.flatnonzero(spreads), samples - 1
     holes = np.zeros(values.shape)
     holes[np.ix_(kept, kept)] = matrix

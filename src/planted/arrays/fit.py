@@ -8,6 +8,7 @@ mode and lies in the bases along the others; with constant bases these are the r
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
@@ -26,7 +27,8 @@ class Fit:
     """A fitted model and what it leaves. Each list has one entry a mode.
 
     `weights` are reciprocal noise scales. `reliability` is the share of the differences between a mode's
-    scales that is real, and `leverage` the share of each slice's noise that the fit absorbs.
+    scales that is real, and `leverage` the share of each slice's noise that the fit absorbs. `means` holds each
+    slice's coefficients on the products of the other modes' bases.
     """
 
     cells: Cells
@@ -37,6 +39,7 @@ class Fit:
     leverage: list[Reals]
     reliability: list[float]
     converged: bool = True
+    means: tuple[Reals | float, ...] = ()
 
     @classmethod
     def of(cls, cells: Cells, directions: list[Reals | None] | None = None) -> Self:
@@ -58,6 +61,13 @@ class Fit:
         starts[0] = np.zeros_like(starts[0])
         joined = [np.c_[old, new] for old, new in zip(self.factors, starts, strict=True)]
         return replace(self, factors=joined)._restarted()
+
+    def beside(self, factors: list[Reals]) -> Self:
+        """Refit the means and scales beside these terms, which are held as they are."""
+        terms = (factors[0] @ khatri_rao(factors[1:]).T).reshape(self.residual.shape)
+        if self.cells.missing is not None:
+            terms[self.cells.missing] = 0
+        return replace(replace(self, residual=self.residual - terms)._settled(), factors=factors)
 
     def without(self, block: tuple[Any, ...]) -> Self:
         """Refit with the cells of `block` left out."""
@@ -109,6 +119,17 @@ class Fit:
     @cached_property
     def _weighted_total(self) -> float:
         return self.inner(self.cells.values, self.cells.values)
+
+    def mean_factors(self) -> list[Reals]:
+        """The nuisance means as a sum of outer products: one matrix a mode, with a column a product."""
+        products: list[list[Reals]] = [[np.zeros(length) for length in self.residual.shape]]
+        for mode, coefficients in enumerate(self.means):
+            bases = product(*(basis.T for basis in but(self.bases, mode)))
+            products += [
+                [*others[:mode], own, *others[mode:]]
+                for own, others in zip(np.transpose(coefficients), bases, strict=True)
+            ]
+        return [np.column_stack(vectors) for vectors in zip(*products, strict=True)]
 
     def inner(self, a: Reals, b: Reals) -> float:
         squares = [w * w for w in self.weights]
@@ -192,7 +213,9 @@ class Fit:
             moved += float(self.weights[mode] ** 2 @ each)
             factors = list(fit.factors)
             factors[mode] = factors[mode] + coefficients[:, design.shape[1] - self.rank :]
-            fit = replace(fit, factors=factors)
+            means = list(fit.means or [0.0] * len(shape))
+            means[mode] = means[mode] + coefficients[:, : design.shape[1] - self.rank]
+            fit = replace(fit, factors=factors, means=tuple(means))
             for place, other in enumerate(but(range(len(shape)), mode)):
                 leverage[other] += unfold(cell_leverage.reshape(but(shape, mode)), place).mean(axis=1)
         return replace(fit, residual=values, leverage=[np.minimum(h, 1 - 1e-6) for h in leverage]), moved

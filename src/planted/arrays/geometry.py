@@ -36,7 +36,7 @@ def search_geometry(
             scores, simulate, run, f"geometry {len(groups) + 1}", affordable=affordable, least_spread=0.5
         )
         best = calibration.best()
-        test = calibration.test("geometry", best, null_name(fit.cells), len(sets[best]))
+        test = calibration.test("geometry", best, null_name(fit.cells.known), len(sets[best]))
         tests.append(replace(test, calibration=test.calibration + ("" if fit.cells.known else ", by shuffling cells")))
         if test.pvalue > run.alpha or not most:
             break
@@ -152,7 +152,7 @@ def _group(array: Array, fit: Fit, values: Reals, members: Indices, pvalue: floa
         array.names(0, rows),
         "unclear",
         pvalue,
-        null_name(fit.cells),
+        null_name(fit.cells.known),
         found_by,
         observed,
         expected,

@@ -11,7 +11,8 @@ import numpy as np
 from planted.arrays.cells import Cells
 from planted.arrays.fit import Fit
 from planted.arrays.multilinear import Reals
-from planted.arrays.spectral import balanced_edge, ends_in_gap, gaussian_edge, leading_factors, spectrum
+from planted.arrays.serial_modes import serial_mode
+from planted.arrays.spectral import ends_in_gap, gaussian_edge, leading_factors, spectrum
 from planted.arrays.tensor import rank_one, unfolding
 from planted.engine import Calibration, Run, calibrate
 from planted.models.spiked import gaussian_noise
@@ -36,14 +37,21 @@ class Look:
     clear: bool = False
 
 
-def null_name(cells: Cells) -> str:
-    return "Gaussian noise" if cells.known else "independent noise"
+def null_name(known_noise: bool) -> str:
+    return "Gaussian noise" if known_noise else "independent noise"
 
 
-def look_at_matrix(fit: Fit, alpha: float, share: float, most: int, *, upper_only: bool = False) -> Look:
-    """Tracy-Widom tests of the extreme eigenvalues or singular values, on `share` of the level."""
+def look_at_matrix(
+    fit: Fit, alpha: float, share: float, most: int, *, upper_only: bool = False, widened: float = 0.0
+) -> Look:
+    """Tracy-Widom tests of the extreme values of a symmetric matrix, or of known noise, on `share` of the level.
+
+    The edge is moved out by the share `widened` of itself.
+    """
     cells, symmetric = fit.cells, fit.cells.symmetric
-    edge = (gaussian_edge if cells.known else balanced_edge)(fit.sides, symmetric or _nearly_symmetric(fit))
+    # Balancing costs each side a dimension, and heavy tails lower the edge further, so this errs high.
+    edge = gaussian_edge(fit.sides if cells.known else [max(length - 1, 1) for length in fit.sides], symmetric)
+    edge = replace(edge, centre=edge.centre * (1 + widened))
     values = spectrum(fit.standardised, symmetric, most + 1)
     sizes = np.sort(np.abs(values))[::-1]
     if upper_only:
@@ -56,14 +64,8 @@ def look_at_matrix(fit: Fit, alpha: float, share: float, most: int, *, upper_onl
         lift = (values[0] - values[-1]) * np.eye(len(values), dtype=np.float32) if upper_only else 0
         factors = leading_factors(fit.standardised + lift, symmetric, len(pvalues))
     how = "Tracy-Widom limit" + ("" if cells.known else ", conservative after balancing")
-    test = Test("eigenvalue", sizes[0] * cells.unit, edge.z(sizes[0]), pvalue, how, null_name(cells))
+    test = Test("eigenvalue", sizes[0] * cells.unit, edge.z(sizes[0]), pvalue, how, null_name(cells.known))
     return Look(test, pvalues, factors, sizes[0], threshold, values, clear=ends_in_gap(sizes, len(pvalues)))
-
-
-def _nearly_symmetric(fit: Fit) -> bool:
-    """Whether cells resemble their mirror images, which widens the top singular value's law."""
-    values = fit.standardised
-    return len(values) == values.shape[1] and bool(np.vdot(values, values.T) > np.vdot(values, values) / 2)
 
 
 def look_at_tensor(fit: Fit, run: Run, name: str, earlier: Look | None = None) -> Look:
@@ -72,7 +74,13 @@ def look_at_tensor(fit: Fit, run: Run, name: str, earlier: Look | None = None) -
     size, vectors = rank_one(values, symmetric=cells.symmetric)
     statistic = partial(_unfolding_norm if name == "unfolding" else _operator_norm, cells.symmetric)
     observed = statistic(values) if name == "unfolding" else size
-    if earlier and earlier.calibration and observed * cells.unit > 1.25 * earlier.calibration.null.max():
+    serial = None if cells.known else serial_mode(fit, values, run.stream("filter", fit.rank))
+    if (
+        serial is None
+        and earlier
+        and earlier.calibration
+        and observed * cells.unit > 1.25 * earlier.calibration.null.max()
+    ):
         # Unit noise has nearly the same norm after every term, so a clear term needs no new draws.
         calibration = replace(earlier.calibration, observed=np.array([observed * cells.unit]))
     else:
@@ -84,13 +92,13 @@ def look_at_tensor(fit: Fit, run: Run, name: str, earlier: Look | None = None) -
             # Sparse counts all have one sign, which gathers a few percent more in a small tensor.
             allowance = 1 + cells.sparse / sum(values.shape)
             stretch = np.float32(cells.unit * allowance * math.sqrt(cells.count / fit.freedom))
-            draw = partial(_flipped, values * stretch, _originals(cells))
+            draw = partial(_flipped, values * stretch, _originals(cells, serial))
         affordable = 99 if values.size <= 4e6 else 39
         stage = f"{name} {fit.rank + 1}"
         calibration = calibrate(
             observed * cells.unit, partial(_score, statistic, draw), run, stage, affordable=affordable
         )
-    test = calibration.test(name, 0, null_name(cells))
+    test = calibration.test(name, 0, null_name(cells.known))
     test = replace(test, calibration=test.calibration + ("" if cells.known else ", by flipping signs"))
     threshold = float(np.quantile(calibration.null, 1 - run.alpha)) / cells.unit
     pvalues = [test.pvalue] if test.pvalue <= run.alpha else []
@@ -121,9 +129,12 @@ def _flipped(values: Reals, originals: Reals | None, rng: np.random.Generator) -
     return np.asarray(values * (signs if originals is None else signs.take(originals)).reshape(values.shape))
 
 
-def _originals(cells: Cells) -> Reals | None:
-    """For each cell, the flat position of the one that it mirrors."""
-    if not cells.ties:
+def _originals(cells: Cells, serial: int | None) -> Reals | None:
+    """For each cell, the flat position of the one whose sign it shares.
+
+    That is the one that it mirrors; and along a `serial` mode, the first of its fibre, which keeps any dependence.
+    """
+    if not cells.ties and serial is None:
         return None
     shape = cells.values.shape
     positions = np.arange(math.prod(shape)).reshape(shape)
@@ -131,4 +142,4 @@ def _originals(cells: Cells) -> Reals | None:
         for last in range(1, len(modes)):
             mirrors = [positions.swapaxes(mode, modes[last]) for mode in modes[: last + 1]]
             positions = np.minimum.reduce(mirrors)
-    return positions.ravel()
+    return np.broadcast_to(positions if serial is None else positions.take([0], axis=serial), shape).ravel()

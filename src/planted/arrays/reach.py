@@ -7,13 +7,17 @@ import numpy as np
 from planted.arrays.block_search import BlockSearch
 from planted.arrays.components import strength_behind
 from planted.arrays.fit import Fit
+from planted.arrays.strength import spike_behind
 from planted.results import Reach
+
+_WOBBLE = 1.3
+"""The normal quantile for nine times in ten."""
 
 
 def spike_reach(fit: Fit, threshold: float, unfolded: bool = False) -> float:
     """The strength whose term clears `threshold` by its own fluctuation, in the paper's units."""
     cells, order = fit.cells, len(fit.sides)
-    wobble = 1.3 * cells.echo * math.sqrt(order if cells.symmetric else 1)
+    wobble = _WOBBLE * cells.echo * math.sqrt(order if cells.symmetric else 1)
     if unfolded:
         short = min(fit.sides)
         sides = [short, math.prod(fit.sides) // short]
@@ -23,6 +27,11 @@ def spike_reach(fit: Fit, threshold: float, unfolded: bool = False) -> float:
         return strength
     # A tensor's search starts from its unfolding, which has a threshold of its own.
     return max(strength, 1.2 * math.sqrt(cells.echo) * math.prod(fit.sides) ** 0.25 * cells.unit)
+
+
+def rectangular_reach(sides: list[int], threshold: float) -> float:
+    """The same for a matrix that is not symmetric, in noise spreads."""
+    return spike_behind(threshold + _WOBBLE, sides)[0]
 
 
 def block_reach(search: BlockSearch, alpha: float) -> int | None:

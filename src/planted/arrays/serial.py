@@ -26,11 +26,25 @@ _GRID = np.tanh(np.r_[np.linspace(-2, 2, 101), np.linspace(2.1, 6, 40)])
 
 @dataclass(frozen=True, eq=False)
 class Whitened:
-    """Innovations, the columns' median phi, and whether the innovations still show some dependence."""
+    """Innovations, each column's phi, and whether the innovations still show some dependence."""
 
     innovations: Reals
-    phi: float
+    phis: Reals
     dependent: bool
+
+    @property
+    def phi(self) -> float:
+        return float(np.median(self.phis))
+
+    @property
+    def largest(self) -> float:
+        """The root mean square of phi."""
+        return math.sqrt(np.mean(self.phis**2))
+
+    @property
+    def uneven(self) -> bool:
+        """Whether the filter for the median phi would leave some columns far from white."""
+        return bool(np.abs(self.phis - self.phi).max() > 1 / 2)
 
 
 def filtered(values: Reals, phi: float | Reals) -> Reals:
@@ -89,18 +103,18 @@ def whiten(residual: Reals, basis: Reals, missing: Mask | None, rng: np.random.G
         assert missing is not None
         values = _bridged(values, missing, phis, rng)
         phis, gains = _drawn_coefficients(values, basis, rng)
-    innovations, phi = _innovations(values, basis, phis), float(np.median(phis))
+    innovations = _innovations(values, basis, phis)
     some = slice(None, None, 1 + len(phis) // _MOST_COLUMNS)
     smooth = _low_rank_gain(values[:, some], basis.shape[1])
     if smooth > 0 and smooth > gains[some].sum() + _low_rank_gain(innovations[:, some], basis.shape[1]):
         return None
-    basis = orthonormal(filtered(basis, phi))
+    basis = orthonormal(filtered(basis, np.median(phis)))
     for _ in range(_MOST_FILTERS - 1):
         if not autocorrelated(innovations, basis, lags=1):
             break
-        phis = _drawn_coefficients(innovations, basis, rng)[0]
-        innovations, basis = _innovations(innovations, basis, phis), orthonormal(filtered(basis, np.median(phis)))
-    return Whitened(innovations, phi, autocorrelated(innovations, basis))
+        more = _drawn_coefficients(innovations, basis, rng)[0]
+        innovations, basis = _innovations(innovations, basis, more), orthonormal(filtered(basis, np.median(more)))
+    return Whitened(innovations, phis, autocorrelated(innovations, basis))
 
 
 def _filtered_products(a: Reals, b: Reals, product: str) -> Reals:

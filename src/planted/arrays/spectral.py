@@ -1,7 +1,7 @@
 """The extreme eigenvalues or singular values of a matrix with unit noise variance, and their null law."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -52,21 +52,6 @@ def gaussian_edge(sides: list[int], symmetric: bool) -> Edge:
         centre, scale = goe_scaling(sides[0])
         return Edge(centre * math.sqrt(sides[0]), scale * math.sqrt(sides[0]), 2)
     return Edge(*wishart_scaling(*sides))
-
-
-def balanced_edge(sides: list[int], symmetric: bool) -> Edge:
-    """The edge of noise in which every row and column has been given its expected sum of squares.
-
-    Balancing costs each side a dimension, and heavy tails lower the edge further, so this errs high. Rows of
-    p skewed cells are slightly correlated by it, which shows in a very long matrix, so noise is allowed a
-    spike of 1/p.
-    """
-    edge = gaussian_edge([max(length - 1, 1) for length in sides], symmetric)
-    short, long = sorted(sides)
-    if short**3 >= long:
-        return edge
-    allowed = math.sqrt((1 + 1 / short) * (long + short**2))
-    return replace(edge, centre=max(edge.centre, allowed))
 
 
 def ends_in_gap(sizes: Reals, count: int) -> bool:

@@ -63,7 +63,7 @@ class Dense:
 
     def clipped(self, most: int, least: float) -> tuple[Self, float]:
         """With at most `most` cells pulled in to a limit of at least `least`; and the largest size left."""
-        limit = _limit(np.abs(self.cells).ravel(), most, least)
+        limit = clip_limit(np.abs(self.cells).ravel(), most, least)
         return type(self)(np.clip(self.cells, -limit, limit)), limit
 
     def shuffled(self, rng: np.random.Generator, missing: Mask | None = None) -> Self:
@@ -130,7 +130,7 @@ class Sparse:
 
     def clipped(self, most: int, least: float) -> tuple[Self, float]:
         stored = self._stored()
-        limit = _limit(np.abs(stored), most, least)
+        limit = clip_limit(np.abs(stored), most, least)
         stored -= np.clip(stored, -limit, limit)
         return replace(self, cells=self._holding(np.subtract(self.cells.data, stored, out=stored))), limit
 
@@ -170,7 +170,8 @@ def orthonormal(vectors: Reals) -> Reals:
     return np.asarray(basis[:, sizes > math.sqrt(np.finfo(float).eps)])
 
 
-def _limit(sizes: Reals, most: int, least: float) -> float:
+def clip_limit(sizes: Reals, most: int, least: float) -> float:
+    """The lowest limit, from `least` up, that at most `most` of the sizes pass."""
     beyond = sizes[sizes > least]
     if len(beyond) <= most:
         return min(least, float(sizes.max(initial=0)))

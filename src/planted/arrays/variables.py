@@ -94,7 +94,9 @@ def prepare_variables(array: Array, side: str, covariates: Reals | None) -> Vari
 def _standardised(matrix: Matrix, missing: Mask | None, kept: list[Indices], *columns: Reals) -> Variables:
     n, p = matrix.shape
     centres, spreads, totals = columns
-    return Variables(matrix, missing, kept, centres, spreads, totals, np.ones((n, 1)), np.empty((p, 0)), np.empty((p, 0)))
+    return Variables(
+        matrix, missing, kept, centres, spreads, totals, np.ones((n, 1)), np.empty((p, 0)), np.empty((p, 0))
+    )
 
 
 def _from_dense(given: Any) -> tuple[Variables, tuple[Indices, Indices], bool]:

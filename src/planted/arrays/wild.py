@@ -11,7 +11,7 @@ from scipy import special
 from scipy.sparse import csr_array
 
 from planted.arrays.cells import Indices
-from planted.arrays.multilinear import Reals
+from planted.arrays.multilinear import Reals, but, unfold
 from planted.data import Array
 from planted.text import quoted, were
 
@@ -31,6 +31,21 @@ def wild_cells(matrix: Any) -> tuple[Indices, Indices]:
         rows, columns = _far_in_sparse(matrix)
     alone = ~_in_blocks(rows, columns, matrix.shape)
     return rows[alone], columns[alone]
+
+
+def without_wild_cells(array: Array) -> tuple[Reals, list[str]]:
+    """A symmetric matrix or a tensor with its wild cells missing, and the note that names them."""
+    values = array.values
+    mode = int(np.argmax(values.shape))
+    slices = unfold(values, mode)
+    # The slices are long, so they serve as the columns.
+    within, which = wild_cells(slices.T)
+    places = list(np.unravel_index(within, but(values.shape, mode)))
+    places.insert(mode, which)
+    if len(which):
+        values = values.copy()
+        values[tuple(places)] = np.nan
+    return values, wild_note(array, places)
 
 
 def wild_note(array: Array, places: Sequence[Indices]) -> list[str]:

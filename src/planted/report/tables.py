@@ -2,8 +2,10 @@
 
 from typing import Any
 
+import numpy as np
 import polars as pl
 
+from planted.errors import InputError
 from planted.io.atomic import PathLike
 from planted.report.files import output
 from planted.results import Group, Result
@@ -53,15 +55,42 @@ def factors(result: Result) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
+def write_denoised(result: Result, path: PathLike) -> None:
+    values = result.denoised()
+    if str(path).lower().endswith(".npy"):
+        with output(result, path) as temporary, temporary.open("wb") as file:
+            np.save(file, values)
+        return
+    if values.ndim > 2:
+        raise InputError(f"a tensor has no CSV form: give {path} the ending .npy")
+    names = _as_text(_labels("", list(result.factor_labels(1)))).to_list()
+    frame = pl.DataFrame(values, orient="row").insert_column(0, _labels("label", list(result.factor_labels(0))))
+    # The header is written as a row of text, since the users' names may repeat.
+    header = pl.DataFrame([["", *names]], schema=frame.columns, orient="row")
+    frame = frame.with_columns(_as_text(frame.to_series()))
+    with output(result, path) as temporary, temporary.open("wb") as file:
+        accented = _accented(pl.concat([frame.to_series(), pl.Series("label", names)]))
+        header.write_csv(file, include_header=False, quote_style="non_numeric", include_bom=accented)
+        frame.write_csv(file, include_header=False, quote_style="non_numeric")
+
+
 def write_csv(result: Result, frame: pl.DataFrame, path: PathLike) -> None:
-    """The first column holds users' labels. Any that would run as a formula gets a leading apostrophe."""
-    labels = frame.to_series().cast(pl.String)
-    risky = labels.str.contains(_FORMULA) & ~labels.str.contains(_NEGATIVE_NUMBER)
-    frame = frame.with_columns(("'" + labels).zip_with(risky, labels).alias(labels.name))
-    # Excel misreads UTF-8 that has no byte-order mark; ASCII needs none, and some scripts trip on one.
-    accented = bool(labels.str.contains(r"[^\x00-\x7f]").any())
+    """The first column holds users' labels."""
+    frame = frame.with_columns(_as_text(frame.to_series()))
     with output(result, path) as temporary:
-        frame.write_csv(temporary, quote_style="non_numeric", include_bom=accented)
+        frame.write_csv(temporary, quote_style="non_numeric", include_bom=_accented(frame.to_series()))
+
+
+def _as_text(labels: pl.Series) -> pl.Series:
+    """Any label that would run as a formula gets a leading apostrophe."""
+    labels = labels.cast(pl.String)
+    risky = labels.str.contains(_FORMULA) & ~labels.str.contains(_NEGATIVE_NUMBER)
+    return ("'" + labels).zip_with(risky, labels).alias(labels.name)
+
+
+def _accented(labels: pl.Series) -> bool:
+    """Excel misreads UTF-8 that has no byte-order mark; ASCII needs none, and some scripts trip on one."""
+    return bool(labels.str.contains(r"[^\x00-\x7f]").any())
 
 
 def _side(group: Group, number: int, side: str, indices: list[int], evidence: list[float] | None) -> pl.DataFrame:

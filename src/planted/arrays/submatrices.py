@@ -1,0 +1,182 @@
+"""Raised or lowered blocks beside the factors of a matrix of variables.
+
+A strong block is itself a factor, and a weak one hides under them. So each candidate is fitted jointly with the
+factors, as Y = factors + a h' + noise, where a marks its rows and h holds a height for each of its columns.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from planted.arrays.block_search import Block, BlockSearch
+from planted.arrays.cells import Indices
+from planted.arrays.factor_model import FactorModel
+from planted.arrays.multilinear import Reals
+from planted.arrays.spectral import singular_triplets
+from planted.arrays.storage import Dense, orthonormal, projected
+from planted.runtime import checkpoint
+
+_ROUNDS = 8
+_PATIENCE = 3
+"""Candidates from the factors that may fail in a row before the rest are passed over."""
+_UNEVEN = 0.25
+"""A block is flat if what it leaves along its own rows and columns is less than this share of what it explains."""
+
+Searcher = Callable[[Reals], BlockSearch]
+"""Sets up the search in a matrix of observations by variables."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Rest:
+    """The weighted data, less the nuisances and the blocks found so far, and the loadings of its factors."""
+
+    fit: FactorModel
+    values: Dense
+    loadings: Reals
+
+
+def blocks_beside(
+    fit: FactorModel, searcher: Searcher, first: Block, level: float, most: int
+) -> list[tuple[BlockSearch, Block]]:
+    """The flat blocks with a bound below `level`. `first` is the best block before any factor was fitted."""
+    rest = _Rest(fit, Dense(projected(fit.weighted(), *fit.nuisance).single().cells), fit.loadings)
+    found: list[tuple[BlockSearch, Block]] = []
+
+    def accepted(rows: Indices, columns: Indices, sign: int, *, is_factor: bool) -> bool:
+        nonlocal rest
+        joint = _joint_fit(rest, searcher, rows, columns, sign, is_factor)
+        if joint is None or joint[2].pvalue > level:
+            return False
+        rest = joint[0]
+        found.append(joint[1:])
+        return True
+
+    failures = 0
+    for rows, columns, sign in _candidates(rest, first if first.pvalue <= level else None):
+        if failures == _PATIENCE or len(found) == most or not rest.loadings.shape[1]:
+            break
+        failures = 0 if accepted(rows, columns, sign, is_factor=True) else failures + 1
+    while len(found) < most and not fit.exhausted:
+        scores, sizes, loadings = singular_triplets(rest.values, rest.loadings)
+        block = searcher(rest.values.minus(scores * sizes, loadings).cells).best(level)
+        if block.pvalue > level or not accepted(*_by_observation(block, fit), block.sign, is_factor=False):
+            break
+    return sorted(found, key=lambda pair: pair[1].log_pvalue)
+
+
+def _by_observation(block: Block, fit: FactorModel) -> tuple[Indices, Indices]:
+    return (block.columns, block.rows) if fit.data.transposed else (block.rows, block.columns)
+
+
+def _candidates(rest: _Rest, first: Block | None) -> Iterator[tuple[Indices, Indices, int]]:
+    """The sparsest directions among the factors, on either side, each rounded to a block."""
+    fit, terms = rest.fit, []
+    for mode, vectors in enumerate((fit.scores, fit.loadings)):
+        for vector in varimax(vectors).T:
+            terms.append((len(vector) * float(np.sum(vector**4)), mode, vector))
+    seen: list[Reals] = []
+    if first is not None:
+        yield *_by_observation(first, fit), first.sign
+    for _, mode, vector in sorted(terms, key=lambda term: -term[0]):
+        down = rest.values.times(vector) if mode else vector
+        across = vector if mode else rest.values.transposed_times(vector)
+        across = across / np.linalg.norm(across)
+        if all(abs(across @ earlier) < 0.9 for earlier in seen):
+            seen.append(across)
+            (rows, row_sign), (columns, column_sign) = _peak(down), _peak(across)
+            yield rows, columns, row_sign * column_sign
+
+
+def varimax(vectors: Reals) -> Reals:
+    """The rotation of orthonormal `vectors` with the largest sum of fourth powers (Kaiser, 1958)."""
+    turn, before = np.eye(vectors.shape[1]), 0.0
+    for _ in range(100):
+        turned = vectors @ turn
+        left, sizes, right = np.linalg.svd(vectors.T @ (turned * (turned * turned - 1 / len(turned))))
+        turn = left @ right
+        if sizes.sum() <= before * (1 + 1e-5):
+            break
+        before = sizes.sum()
+    return np.asarray(vectors @ turn)
+
+
+def _peak(vector: Reals) -> tuple[Indices, int]:
+    """The largest entries on the side of the longer tail: as many as make their sum most significant."""
+    sign = 1 if np.sum(vector**3) >= 0 else -1
+    order = np.argsort(-sign * vector)
+    scores = np.cumsum(sign * vector[order]) / np.sqrt(np.arange(1, len(order) + 1))
+    return np.sort(order[: max(int(scores.argmax()) + 1, 2)]), sign
+
+
+def _joint_fit(
+    rest: _Rest, searcher: Searcher, rows: Indices, columns: Indices, sign: int, is_factor: bool
+) -> tuple[_Rest, BlockSearch, Block] | None:
+    """Alternate between the factors without the block, its heights, and its members. None unless it is flat."""
+    fit, values, loadings = rest.fit, rest.values, rest.loadings
+    shape = fit.weights * fit.data.row_units
+    scores = loadings[:0]
+    for step in range(_ROUNDS):
+        checkpoint()
+        marks = np.zeros(len(shape))
+        marks[rows] = shape[rows]
+        if not step:
+            scores, loadings = _first_factors(rest, marks, columns, is_factor)
+        down, across = np.c_[fit.nuisance[0], scores], np.c_[fit.nuisance[1], loadings]
+        own = _clear_of(down, marks)
+        if own @ own < 1e-6 * (marks @ marks):
+            return None
+        heights = _heights(values.transposed_times(own) / (own @ own), across, columns)
+        without = values.minus(
+            *(_clear_of(*pair)[:, None] for pair in zip(fit.nuisance, (marks, heights), strict=True))
+        )
+        scores, sizes, loadings = singular_triplets(without, loadings)
+        residual = without.minus(scores * sizes, loadings)
+        search = searcher(residual.minus(-marks[:, None], heights[:, None]).cells)
+        free = _clear_of(across, heights)
+        gain = float((own @ own) * (free @ free))
+        uneven = _unevenness(residual, own, free, len(columns))
+        whole = float(np.var(marks) * len(marks) * (heights @ heights))
+        given = (columns, rows) if fit.data.transposed else (rows, columns)
+        block = search.polished(*given, sign, kept=min(gain / max(whole, 1e-300), 1))
+        earlier, (rows, columns) = (rows, columns), _by_observation(block, fit)
+        if step and (all(map(np.array_equal, earlier, (rows, columns))) or uneven > 4 * _UNEVEN * gain):
+            break
+    return (replace(rest, values=without, loadings=loadings), search, block) if uneven <= _UNEVEN * gain else None
+
+
+def _first_factors(rest: _Rest, marks: Reals, columns: Indices, is_factor: bool) -> tuple[Reals, Reals]:
+    """The factors with the candidate's cells at their mean; one fewer, if it is to replace one."""
+    own = _clear_of(rest.fit.nuisance[0], marks)
+    heights = np.zeros(len(rest.loadings))
+    heights[columns] = rest.values.transposed_times(own)[columns] / max(own @ own, 1e-300)
+    without = rest.values.minus(own[:, None], _clear_of(rest.fit.nuisance[1], heights)[:, None])
+    scores, _, loadings = singular_triplets(without, rest.loadings)
+    rank = loadings.shape[1] - is_factor
+    return scores[:, :rank].astype(np.float64), loadings[:, :rank].astype(np.float64)
+
+
+def _clear_of(basis: Reals, vector: Reals) -> Reals:
+    basis = orthonormal(basis.astype(np.float64))
+    return np.asarray(vector - basis @ (basis.T @ vector))
+
+
+def _heights(slopes: Reals, across: Reals, columns: Indices) -> Reals:
+    """The least-squares heights on `columns`, when whatever lies in the span of `across` is free."""
+    outside = np.ones(len(slopes), bool)
+    outside[columns] = False
+    gram = across[outside].T @ across[outside] + 1e-3 * np.eye(across.shape[1])
+    heights = slopes - across @ np.linalg.solve(gram, across[outside].T @ slopes[outside])
+    return np.asarray(np.where(outside, 0.0, heights))
+
+
+def _unevenness(residual: Dense, own: Reals, heights: Reals, width: int) -> float:
+    """The sum of squares, beyond noise, that the block leaves along its columns or along its rows."""
+    n, p = residual.shape
+    noise = float(residual.squares(0).sum()) / (n * p)
+    excess = []
+    for sums, free in ((residual.times(heights) / max(np.linalg.norm(heights), 1e-300), n),
+                       (residual.transposed_times(own) / np.linalg.norm(own), p - width)):  # fmt: skip
+        excess.append(float(sums @ sums) - noise * (free + 3 * math.sqrt(2 * free)))
+    return max(excess)
