@@ -24,7 +24,8 @@ class Cells:
 
     `kept` lists each mode's slices by their number in the input, whose shape is `full_shape`. `twin` gives,
     for each mode, the first mode that the array is symmetric with. If the noise is `known`, `values` has
-    been scaled to give it unit variance. Times `scale` they are in the input's units. A `sparse` array has few cells that differ from their background.
+    been scaled to give it unit variance. Times `scale` they are in the input's units. A `sparse` array has few cells
+    that differ from their background.
     """
 
     values: Reals

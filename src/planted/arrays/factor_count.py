@@ -14,8 +14,6 @@ from planted.engine import Run
 _FIRST_VALUES = 8
 _TOGETHER = 1 / 3
 """Terms join the fit together if they have this share of the strongest one's excess. Its distortions have less."""
-_SAFE = 4.0
-"""Null spreads beyond the largest of earlier draws, at which a later term needs no draws of its own."""
 _SERIAL = 0.15
 """Beyond this autocorrelation the filters may split one factor in two, so terms join one at a time."""
 
@@ -97,18 +95,13 @@ def _tested(residual: Residual, run: Run, most: int, guide: Null | None, *, by_b
     """The first factor needs only the level. Each later one must clear it by a null spread more, which noise does
     less than once in a hundred times, so that the count is seldom too high."""
     matrix, longest = residual.matrix, min(most + 1, *residual.fit.sides)
-    sizes, vectors = singular_pairs(matrix, 1)
+    sizes, vectors = residual.top
     size, null = float(sizes[0]), None
-    if by_bound and not residual.has_limit_law and residual.bound(size) <= CERTAIN:
+    if by_bound and not residual.has_limit_law and residual.is_certain:
         pvalue_of, threshold = residual.bound, residual.size_at(CERTAIN)
     else:
-        null = guide and guide.moved_to(residual)
-        if null and size > (safe := null.threshold(0) + _SAFE * null.spread) and not residual.has_limit_law:
-            threshold = safe
-        else:
-            null = Null.of(residual, size, run)
-            threshold = null.threshold(run.alpha) + null.spread
-        pvalue_of = null.pvalue
+        null = (guide and guide.moved_to(residual)) or Null.of(residual, size, run)
+        pvalue_of, threshold = null.pvalue, null.threshold(run.alpha) + null.spread
     pvalue = pvalue_of(size)
     if pvalue > run.alpha or (residual.fit.rank and size < threshold):
         return Step(residual, sizes, vectors, pvalue, [], null)

@@ -17,16 +17,19 @@ from planted.arrays.cells import Mask
 from planted.arrays.multilinear import Reals
 from planted.arrays.serial import filtered, interpolated
 from planted.arrays.spectral import singular_triplets
-from planted.arrays.storage import Dense, Matrix, orthonormal, projected
+from planted.arrays.storage import Dense, Matrix, kurtoses, orthonormal, projected
 from planted.arrays.variables import Variables
 from planted.runtime import checkpoint
 
 _MOST_SWEEPS = 200
-_SWEEP_BUDGET = 1e8
+_SWEEP_BUDGET = 4e7
 """Cells to pass over in one fit. A large matrix needs few sweeps, since no cell has much leverage in it."""
+_WEIGHT_SWEEPS = 3
 _PRIOR_FREEDOM = 1.0
 """Each variance is pooled with this many degrees of freedom of the median one, so that none can collapse."""
 _LEAST_VARIANCE = 1e-22
+_WIDEST = 1e8
+"""The fourth power of a row's weight must fit in single precision."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +38,11 @@ class FactorModel:
 
     F filters the rows for the autocorrelation `phi`. `nuisance` holds orthonormal bases of what was projected out
     of the two sides, and the terms are `scores * sizes @ loadings.T`. `filled` is F X with missing cells fitted.
+    `tails` is (kurtosis - 1)/2 for each variable: how many of its cells say as much of its variance as a Gaussian one.
     """
 
     data: Variables
+    tails: Reals
     filled: Matrix
     phi: float
     weights: Reals
@@ -54,7 +59,8 @@ class FactorModel:
         n, p = data.matrix.shape
         rows, columns = np.empty((n, 0)), np.empty((p, 0))
         start = (1 / np.sqrt(data.row_units), np.ones(p), (rows, columns), rows, np.empty(0), columns)
-        return cls(data, data.matrix, 0.0, *start, data.matrix).extended(columns, 0.0)
+        tails = np.maximum((kurtoses(data.matrix) - 1) / 2, 1)
+        return cls(data, tails, data.matrix, 0.0, *start, data.matrix).extended(columns, 0.0)
 
     def extended(self, loadings: Reals, phi: float) -> Self:
         """Refit with more terms, which start from `loadings` on the weighted scale."""
@@ -106,18 +112,19 @@ class FactorModel:
         return self.filled.scaled(self.weights, self.gains)
 
     def _settled(self) -> Self:
-        fit, n = self, self.filled.shape[0]
+        fit, n, reweigh = self, self.filled.shape[0], True
         sweeps = int(np.clip(_SWEEP_BUDGET / fit.filled.size, 4, _MOST_SWEEPS))
         for sweep in range(sweeps):
             checkpoint()
             fit = fit._swept()
             if fit.exhausted and (min(fit.sides) < 1 or fit.squares.sum() < 1e-6 * fit.freedom.sum()):
                 break
-            variances = fit.squares / fit.gains**2
-            pooled = _PRIOR_FREEDOM * np.median(variances / fit.freedom)
-            gains = np.maximum((variances + pooled) / (fit.freedom + _PRIOR_FREEDOM), _LEAST_VARIANCE) ** -0.5
+            variances, trust = fit.squares / fit.gains**2 / fit.freedom, fit.freedom / fit.tails
+            pooled = (trust * variances + _PRIOR_FREEDOM * np.median(variances)) / (trust + _PRIOR_FREEDOM)
+            gains = np.maximum(pooled, _LEAST_VARIANCE) ** -0.5
             moved = np.log(gains / fit.gains)
-            weights = fit._row_weights() if sweep in (0, 2) else fit.weights
+            weights = fit._row_weights() if reweigh else fit.weights
+            reweigh = sweep + 1 < _WEIGHT_SWEEPS and not np.allclose(weights, fit.weights, rtol=0.1)
             filled, refilled = fit._refilled()
             # A change that is small beside the sampling error of a variance, sqrt(2/n), cannot make a component.
             still = np.sqrt(np.mean(moved**2)) < 0.02 * math.sqrt(2 / n) and refilled < 0.01 * sum(fit.sides)
@@ -153,7 +160,8 @@ class FactorModel:
     def _row_weights(self) -> Reals:
         """Start again from equal weights, or those of counts, since earlier ones may have taken signal for noise."""
         plain = 1 / np.sqrt(self.data.row_units)
-        residual = self.residual if np.array_equal(plain, self.weights) else self.residual.scaled(plain / self.weights)
+        free = np.maximum(1 - (self.spans[0] ** 2).sum(axis=1), 1 / len(plain))
+        residual = self.residual.scaled(plain / self.weights / np.sqrt(free))
         return np.asarray(plain * evening_weights(residual, self.data.missing, self.sides[1]))
 
 
@@ -168,17 +176,17 @@ def evening_weights(residual: Matrix, missing: Mask | None, columns_free: int) -
     length = np.full(p, n) if missing is None else np.maximum(n - missing.sum(axis=0), 1)
     weights = np.ones(n)
     for step in range(8):
-        residual = residual.scaled(columns=np.sqrt(length / np.maximum(residual.squares(0), 1e-30)))
-        sizes = residual.squares(1) / present
+        second, fourth = residual.moments(weights)
+        gains = np.sqrt(length / np.maximum(second, 1e-30))
+        sizes = residual.row_squares(gains) * weights**2 / present
         sizes /= max(sizes.mean(), 1e-300)
-        each = np.maximum(residual.fourth_powers() / length - 1, 0)
+        each = np.maximum(fourth * gains**4 / length - 1, 0)
         chance = float(each.mean() * np.mean(1 / present)) * p / max(columns_free, 1)
         error = chance * math.sqrt(2 / n * max(1 - each @ each / max(each.sum() ** 2, 1e-300), 0))
         if sizes.var() <= chance + (2 if step == 0 else 1 / 4) * error + 1e-6:
             break
-        step_weights = np.sqrt(_shrinking(sizes + min(chance, 1) / 4 * np.median(sizes) + 1e-12, sizes, chance))
-        weights *= step_weights
-        residual = residual.scaled(step_weights)
+        weights *= np.sqrt(_shrinking(sizes + min(chance, 1) / 4 * np.median(sizes) + 1e-12, sizes, chance))
+        weights = np.clip(weights, 1 / _WIDEST, _WIDEST)
     return np.asarray(weights / np.exp(np.log(weights).mean()))
 
 

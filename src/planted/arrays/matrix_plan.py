@@ -121,5 +121,5 @@ def _serial_note(residual: Residual) -> list[str]:
     observation, variable = residual.fit.data.sides
     return [
         f"Each {observation} depends on those before it, as in a time series (median autocorrelation "
-        f"{residual.phi:.2f}), so each {variable} was prewhitened."
+        f"{residual.whitened.phi:.2f}), so each {variable} was prewhitened."
     ]

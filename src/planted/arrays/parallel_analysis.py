@@ -15,13 +15,14 @@ from planted.arrays import serial
 from planted.arrays.cells import Mask
 from planted.arrays.factor_model import FactorModel, evening_weights
 from planted.arrays.multilinear import Reals
-from planted.arrays.spectral import Edge, gaussian_edge, is_mirrored, largest_singular_value
-from planted.arrays.storage import Dense, Matrix, orthonormal, projected
+from planted.arrays.spectral import Edge, gaussian_edge, is_mirrored, largest_singular_value, singular_pairs
+from planted.arrays.storage import Dense, Matrix, kurtoses, orthonormal, projected
 from planted.engine import Run, calibrate
 
 CERTAIN = 1e-6
 """A bound below this is taken as the p-value, which adds at most this much to the level."""
 _LEAST_CLIP = 3.5
+_WEAK_DEPENDENCE = 0.3
 _DRAW_BUDGET = 1.5e8
 """Cells to shuffle for one p-value: it buys between 39 and 199 draws."""
 
@@ -41,37 +42,56 @@ class Residual:
     spans: tuple[Reals, Reals]
     missing: Mask | None
     largest: float
-    whitened: serial.Whitened | None
+    whitened: serial.Whitened | None = None
+    keeps_order: bool = False
+    """Whether the null must turn each column round, and not shuffle it, to keep a dependence that is left."""
 
     @classmethod
     def of(cls, fit: FactorModel, rng: np.random.Generator) -> "Residual":
-        matrix, spans, missing, whitened = fit.residual, fit.spans, fit.data.missing, None
-        if isinstance(matrix, Dense):
-            matrix = matrix if missing is None else Dense(np.where(missing, 0.0, matrix.cells))
-            if whitened := _whitened(fit, matrix, rng):
-                matrix, missing = Dense(whitened.innovations), None
-                rows = serial.filtered(serial.unfiltered(spans[0] / fit.weights[:, None], fit.phi), whitened.phi)
-                weights = 1 / np.sqrt(fit.data.row_units)
-                matrix = matrix.scaled(weights)
-                weights *= (more := evening_weights(matrix, None, fit.sides[1]))
-                matrix, spans = matrix.scaled(more), (orthonormal(rows * weights[:, None]), spans[1])
+        matrix, missing = fit.residual, fit.data.missing
+        if not isinstance(matrix, Dense):
+            return cls._evened(fit, matrix, fit.spans, missing)
+        matrix = matrix if missing is None else Dense(np.where(missing, 0.0, matrix.cells))
+        plain = cls._evened(fit, matrix, fit.spans, missing)
+        if not fit.phi:
+            if not (rho := serial.autocorrelation(matrix.cells, fit.spans[0])):
+                return plain
+            # Strong factors alone give a little autocorrelation, and they stand out with no filter.
+            if rho < _WEAK_DEPENDENCE and (turned := replace(plain, keeps_order=True)).is_certain:
+                return turned
+        values, span = (serial.unfiltered(part / fit.weights[:, None], fit.phi) for part in (matrix.cells, fit.spans[0]))
+        if not (whitened := serial.whiten(values, orthonormal(span), missing, rng, behind_term=fit.rank > 0)):
+            return plain
+        weights = 1 / np.sqrt(fit.data.row_units)
+        matrix = Dense(whitened.innovations).scaled(weights)
+        weights *= (more := evening_weights(matrix, None, fit.sides[1]))
+        spans = orthonormal(serial.filtered(span, whitened.phi) * weights[:, None]), fit.spans[1]
+        return replace(cls._evened(fit, matrix.scaled(more), spans, None), whitened=whitened, keeps_order=whitened.dependent)
+
+    @classmethod
+    def _evened(cls, fit: FactorModel, matrix: Matrix, spans: tuple[Reals, Reals], missing: Mask | None) -> "Residual":
         matrix = _with_squares(matrix, fit.freedom).single()
         # Clipping moves the mean of skewed cells, so it is kept to too few of them to make a component.
         matrix, largest = matrix.clipped(math.isqrt(math.prod(matrix.shape)), _LEAST_CLIP)
-        return cls(fit, _with_squares(projected(matrix, *spans), fit.freedom), spans, missing, largest, whitened)
+        return cls(fit, _with_squares(projected(matrix, *spans), fit.freedom), spans, missing, largest)
 
     @property
     def phi(self) -> float:
-        return self.whitened.phi if self.whitened else 0.0
+        """The autocorrelation for the fit to allow for."""
+        return self.whitened.phi if self.whitened and abs(self.whitened.phi) > _WEAK_DEPENDENCE / 3 else 0.0
+
+    @cached_property
+    def top(self) -> tuple[Reals, Reals]:
+        """The largest singular value and its right vector."""
+        return singular_pairs(self.matrix, 1)
 
     @property
-    def keeps_order(self) -> bool:
-        """Whether the null must turn each column round, and not shuffle it, to keep what the filters left."""
-        return self.whitened is not None and self.whitened.dependent
+    def is_certain(self) -> bool:
+        return self.bound(float(self.top[0][0])) <= CERTAIN
 
     @cached_property
     def kurtosis(self) -> float:
-        return float(np.mean(self.matrix.fourth_powers() * self.matrix.shape[0] / self.fit.freedom**2))
+        return float(kurtoses(self.matrix).mean())
 
     @cached_property
     def edge(self) -> Edge:
@@ -87,19 +107,25 @@ class Residual:
         light = self.largest <= _LIMIT_LARGEST and self.kurtosis <= _LIMIT_KURTOSIS
         return self.edge.tails == 2 or (large and whole and light and not self.keeps_order)
 
+    @cached_property
+    def _mean_gram(self) -> float:
+        rows, columns = self.fit.sides
+        mean = columns / rows
+        if self.keeps_order:  # The mean is then circulant, with the pooled periodogram as its eigenvalues.
+            periodogram = Dense(np.abs(fft.rfft(self.matrix.cells, axis=0))).squares(1)
+            mean = max(mean, float(periodogram.max()) / self.matrix.shape[0] / rows)
+        if self.missing is not None:
+            mean *= len(self.missing) / (len(self.missing) - self.missing.sum(axis=0).max())
+        return mean
+
     def bound(self, size: float) -> float:
         """The matrix Chernoff bound on the chance that the null's largest singular value reaches `size`.
 
         ZZ' is a sum over independent columns, none longer than sqrt(n), with mean at most mu n. So
         P(size^2 >= t n) <= n e^-mu (e mu / t)^t (Tropp, 2012, Theorem 1.1).
         """
-        rows, columns = self.fit.sides
-        mean, t = columns / rows, size**2 / rows
-        if self.keeps_order:  # The mean is then circulant, with the pooled periodogram as its eigenvalues.
-            periodogram = Dense(np.abs(fft.rfft(self.matrix.cells, axis=0))).squares(1)
-            mean = max(mean, float(periodogram.max()) / self.matrix.shape[0] / rows)
-        if self.missing is not None:
-            mean *= len(self.missing) / (len(self.missing) - self.missing.sum(axis=0).max())
+        rows, mean = self.fit.sides[0], self._mean_gram
+        t = size**2 / rows
         if t <= mean:
             return 1.0
         return max(math.exp(min(math.log(rows) - mean + t * (1 + math.log(mean / t)), 0)), 1e-300)
@@ -122,6 +148,7 @@ class Null:
     how: str
     draws: Reals | None = None
     stopped_early: bool = False
+    keeps_order: bool = False
 
     @classmethod
     def of(cls, residual: Residual, size: float, run: Run) -> "Null":
@@ -129,16 +156,19 @@ class Null:
             return cls(residual.edge, residual.kurtosis, "Tracy-Widom limit")
         matrix, fit = residual.matrix, residual.fit
         unit = _with_squares(matrix, np.full(matrix.shape[1], float(fit.sides[0])))
+        unit = Dense(np.asfortranarray(unit.cells)) if isinstance(unit, Dense) else unit
         draw = partial(_null_draw, unit, residual.spans, fit.freedom, residual.missing, residual.keeps_order)
         affordable = int(np.clip(_DRAW_BUDGET / matrix.size, 40, 200)) - 1
         calibration = calibrate(_tied(size), draw, run, f"eigenvalue {fit.rank + 1}", affordable=affordable)
         how = calibration.test("", 0, "").calibration
         how += ", by turning each variable round" if residual.keeps_order else ", by shuffling each variable"
-        return cls(residual.edge, residual.kurtosis, how, calibration.null[:, 0], calibration.stopped_early)
+        draws = calibration.null[:, 0]
+        return cls(residual.edge, residual.kurtosis, how, draws, calibration.stopped_early, residual.keeps_order)
 
     def moved_to(self, residual: Residual) -> "Null | None":
-        """These draws at another rank, as a guide; None if the noise there has heavier tails."""
-        if self.draws is None or self.stopped_early or residual.kurtosis > 1.25 * self.kurtosis:
+        """These draws at another rank, or None if the noise there is of another kind."""
+        alike = 0.8 < residual.kurtosis / self.kurtosis < 1.1 and self.keeps_order >= residual.keeps_order
+        if self.draws is None or self.stopped_early or not alike or residual.has_limit_law:
             return None
         return replace(self, edge=residual.edge, draws=self.draws * residual.edge.centre / self.edge.centre)
 
@@ -166,13 +196,6 @@ class Null:
 def _tied(size: float) -> float:
     """Single precision must not lift the data above a draw that equals it."""
     return size * (1 - 2e-6)
-
-
-def _whitened(fit: FactorModel, residual: Dense, rng: np.random.Generator) -> serial.Whitened | None:
-    if not fit.phi and not serial.autocorrelated(residual.cells, fit.spans[0]):
-        return None
-    values, span = (serial.unfiltered(part / fit.weights[:, None], fit.phi) for part in (residual.cells, fit.spans[0]))
-    return serial.whiten(values, orthonormal(span), fit.data.missing, rng)
 
 
 def _with_squares(matrix: Matrix, squares: Reals) -> Matrix:

@@ -42,7 +42,7 @@ def empty_variable_directions(values: Reals) -> Reals:
         directions = np.linalg.qr(directions)[0]
         leverage = (directions**2).sum(axis=1)
         copies = np.abs(leverage - 1 / 2) < 0.01
-        if copies.any() and np.any(np.triu(np.corrcoef(values[:, copies].T), 1) > 1 - _GAP):
+        if copies.sum() > 1 and np.any(np.triu(np.corrcoef(values[:, copies].T), 1) > 1 - _GAP):
             return directions[:, :0]
         if values.shape[1] - directions.shape[1] < 3:
             return directions[:, :0]

@@ -14,11 +14,14 @@ from scipy import linalg, signal, special
 
 from planted.arrays.cells import Mask
 from planted.arrays.multilinear import Reals
-from planted.arrays.storage import orthonormal
+from planted.arrays.spectral import singular_pairs
+from planted.arrays.storage import Dense, orthonormal
 
 _FEWEST_ROWS = 8
 _MOST_LAGS = 24
 _MOST_FILTERS = 3
+_NEGLIGIBLE = 0.1
+_SLOW = 0.3
 _MOST_COLUMNS = 400
 """The columns, evenly spaced, on which serial noise is compared with smooth components."""
 _GRID = np.tanh(np.r_[np.linspace(-2, 2, 101), np.linspace(2.1, 6, 40)])
@@ -68,34 +71,45 @@ def interpolated(values: Reals, missing: Mask) -> Reals:
     return values
 
 
-def autocorrelated(residual: Reals, basis: Reals, lags: int = _MOST_LAGS) -> bool:
-    """Whether columns from which the orthonormal `basis` was regressed out are correlated with their own past.
+def autocorrelation(residual: Reals, basis: Reals, lags: int = _MOST_LAGS) -> float:
+    """The root mean square autocorrelation of columns from which the orthonormal `basis` was regressed out.
 
-    Lag 1 is tested column by column and pooled, and longer lags pooled. Independent rows pass about 98 times in 100.
+    It is 0 unless significant: lag 1 is tested column by column and pooled, and longer lags pooled. Independent rows
+    pass about 98 times in 100. It is 0 too if it would move the spectrum's edge by a small part of its own spread,
+    which to first order is rho^2 (1 + p/n) min(n, p)^(2/3).
     """
     n, p = residual.shape
     free = n - basis.shape[1]
     if free < _FEWEST_ROWS:
-        return False
+        return 0.0
     values = residual / np.maximum(np.linalg.norm(residual, axis=0), 1e-30)
     products = values[1:] * values[:-1]
     errors = np.maximum(np.linalg.norm(products, axis=0), 1 / math.sqrt(free))
-    z = (products.sum(axis=0, dtype=np.float64) + np.vdot(basis[1:], basis[:-1]) / free) / errors
-    pooled = z.sum() / math.sqrt(p)
-    if not -3.1 < pooled < 2.33 or special.chdtrc(p, z @ z) < 1e-3 or special.ndtr(-np.abs(z).max()) * p < 5e-4:
-        return True
+    each = products.sum(axis=0, dtype=np.float64) + np.vdot(basis[1:], basis[:-1]) / free
+    z, squares = each / errors, 0.0
+    shift = (1 + p / free) * min(free, p) ** (2 / 3)
+    if not -3.1 < z.sum() / math.sqrt(p) < 2.33:
+        squares = each.mean() ** 2 * shift
+    if special.chdtrc(p, z @ z) < 1e-3:  # Each column's own rho adds to the edge only as in a tall matrix.
+        squares += max(each.var() - np.mean(errors**2), 0) * shift / (1 + p / free)
+    if special.ndtr(-np.abs(z).max()) * p < 5e-4:  # Two slow series are enough to make a component.
+        slowest = np.sort(np.abs(each))[-2:].prod()
+        squares += slowest * shift if slowest > _SLOW**2 else 0
     spread = math.sqrt(errors @ errors)
     for lag in range(2, min(lags, free // 4) + 1):
         total = np.vdot(values[lag:], values[:-lag]) + p * np.vdot(basis[lag:], basis[:-lag]) / free
         if abs(total) > 3.7 * spread:
-            return True
-    return False
+            squares += (total / p) ** 2 * shift
+    return math.sqrt(squares / shift) if squares > _NEGLIGIBLE else 0.0
 
 
-def whiten(residual: Reals, basis: Reals, missing: Mask | None, rng: np.random.Generator) -> Whitened | None:
+def whiten(
+    residual: Reals, basis: Reals, missing: Mask | None, rng: np.random.Generator, *, behind_term: bool = False
+) -> Whitened | None:
     """Filter autocorrelated columns, unless white noise and a few smooth components describe them better.
 
-    Rows that are sorted by class are autocorrelated too, and a filter would take out their signal.
+    Rows that are sorted by class are autocorrelated too, and a filter would take out their signal. For that reason
+    phi can be measured `behind_term`, which is with the leading term regressed out as well.
     """
     values = residual if missing is None else interpolated(residual, missing)
     phis, gains = _drawn_coefficients(values, basis, rng)
@@ -103,18 +117,24 @@ def whiten(residual: Reals, basis: Reals, missing: Mask | None, rng: np.random.G
         assert missing is not None
         values = _bridged(values, missing, phis, rng)
         phis, gains = _drawn_coefficients(values, basis, rng)
-    innovations = _innovations(values, basis, phis)
     some = slice(None, None, 1 + len(phis) // _MOST_COLUMNS)
-    smooth = _low_rank_gain(values[:, some], basis.shape[1])
-    if smooth > 0 and smooth > gains[some].sum() + _low_rank_gain(innovations[:, some], basis.shape[1]):
+    sample, lost = values[:, some], basis.shape[1]
+    smooth = _low_rank_gain(sample, lost)
+    if smooth > 0 and smooth > gains[some].sum() + _low_rank_gain(_innovations(sample, basis, phis[some]), lost):
         return None
-    basis = orthonormal(filtered(basis, np.median(phis)))
-    for _ in range(_MOST_FILTERS - 1):
-        if not autocorrelated(innovations, basis, lags=1):
+    wider = basis
+    if behind_term:
+        wider = orthonormal(np.c_[basis, sample @ singular_pairs(Dense(sample), 1)[1]])
+        phis = _drawn_coefficients(values, wider, rng)[0]
+    more = phis
+    for filters in range(1, _MOST_FILTERS + 1):
+        values = _innovations(values, basis, more)
+        basis, wider = (orthonormal(filtered(span, np.median(more))) for span in (basis, wider))
+        rest = values - wider @ (wider.T @ values) if behind_term else values
+        if filters == _MOST_FILTERS or not autocorrelation(rest, wider, lags=1):
             break
-        more = _drawn_coefficients(innovations, basis, rng)[0]
-        innovations, basis = _innovations(innovations, basis, more), orthonormal(filtered(basis, np.median(more)))
-    return Whitened(innovations, phis, autocorrelated(innovations, basis))
+        more = _drawn_coefficients(values, wider, rng)[0]
+    return Whitened(values, phis, autocorrelation(rest, wider) > 0)
 
 
 def _filtered_products(a: Reals, b: Reals, product: str) -> Reals:

@@ -12,7 +12,7 @@ from scipy import signal
 from planted.arrays.fit import Fit
 from planted.arrays.multilinear import Reals, scaled, unfold, unit_columns
 from planted.arrays.nuisance import prepare
-from planted.arrays.serial import autocorrelated, whiten
+from planted.arrays.serial import autocorrelation, whiten
 from planted.results import Component
 
 _MOST_FIBRES = 2000
@@ -79,7 +79,7 @@ def _level(fibres: Reals) -> Reals:
 def _autocorrelated_fibres(fit: Fit, values: Reals) -> dict[int, Reals]:
     tied = {mode for modes in fit.cells.ties for mode in modes}
     fibres = {mode: _fibres(values, mode) for mode in range(values.ndim) if mode not in tied}
-    return {mode: found for mode, found in fibres.items() if found.size and autocorrelated(found, _level(found))}
+    return {mode: found for mode, found in fibres.items() if found.size and autocorrelation(found, _level(found))}
 
 
 def _phi(fibres: Reals, rng: np.random.Generator, *, behind_terms: bool = False) -> float | None:

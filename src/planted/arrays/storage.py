@@ -5,6 +5,7 @@ Centring or fitting a sparse matrix fills every cell, so the fitted part is kept
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -47,6 +48,8 @@ class Dense:
         if not left.shape[1]:
             return self
         left, right = (factor.astype(self.cells.dtype, copy=False) for factor in (left, right))
+        if self.cells.flags.f_contiguous and not self.cells.flags.c_contiguous:
+            return type(self)(type(self)(self.cells.T).minus(right, left).cells.T)
         product = left * right.T if left.shape[1] == 1 else left @ right.T
         return type(self)(np.subtract(self.cells, product, out=product))
 
@@ -54,9 +57,20 @@ class Dense:
         """Sums of squares along `axis`."""
         return np.asarray(np.einsum("ij,ij->" + "ji"[axis], self.cells, self.cells), dtype=np.float64)
 
-    def fourth_powers(self) -> Reals:
-        """Each column's sum."""
-        return type(self)(self.cells**2).squares(0)
+    def moments(self, rows: Reals) -> tuple[Reals, Reals]:
+        """Each column's sums of squares and of fourth powers, with the rows scaled."""
+        second, fourth = self._powers
+        weights = np.square(rows, dtype=np.float32)
+        return (weights @ second).astype(np.float64), (weights**2 @ fourth).astype(np.float64)
+
+    def row_squares(self, columns: Reals) -> Reals:
+        """Each row's sum of squares, with the columns scaled."""
+        return np.asarray(self._powers[0] @ np.square(columns, dtype=np.float32), dtype=np.float64)
+
+    @cached_property
+    def _powers(self) -> tuple[Reals, Reals]:
+        second = np.square(self.cells, dtype=np.float32)
+        return second, np.square(second)
 
     def single(self) -> Self:
         return type(self)(self.cells.astype(np.float32))
@@ -70,9 +84,11 @@ class Dense:
         """Each column in a random order of its own. Missing cells stay where they are."""
         columns = np.array(self.cells.T, order="C")
         if missing is None:
-            return type(self)(rng.permuted(columns, axis=1, out=columns).T)
-        mixed = rng.permuted(np.where(missing.T, np.nan, columns), axis=1)
-        columns[~missing.T] = mixed[~np.isnan(mixed)]
+            _shuffle(columns.ravel(), np.arange(0, self.size + 1, len(self.cells)), _words(rng, self.size))
+        else:
+            present = columns[~missing.T]
+            _shuffle(present, np.r_[0, np.cumsum((~missing).sum(axis=0))], _words(rng, len(present)))
+            columns[~missing.T] = present
         return type(self)(columns.T)
 
 
@@ -120,10 +136,15 @@ class Sparse:
         _add_squares(*self._parts(), axis, sums)
         return np.asarray(np.maximum(sums, 0))
 
-    def fourth_powers(self) -> Reals:
-        """Over the stored cells alone, since the others are small."""
-        sizes = self._stored()
-        return np.asarray(self._holding(np.square(np.square(sizes, out=sizes), out=sizes)).sum(axis=0), np.float64)
+    def moments(self, rows: Reals) -> tuple[Reals, Reals]:
+        """The fourth powers are those of the stored cells alone, since the others are small."""
+        scaled = self.scaled(rows)
+        sizes = scaled._stored()
+        fourth = self._holding(np.square(np.square(sizes, out=sizes), out=sizes)).sum(axis=0)
+        return scaled.squares(0), np.asarray(fourth, np.float64)
+
+    def row_squares(self, columns: Reals) -> Reals:
+        return self.scaled(columns=columns).squares(1)
 
     def single(self) -> Self:
         return replace(self, cells=self._holding(self.cells.data.astype(np.float32)))
@@ -136,7 +157,8 @@ class Sparse:
 
     def shuffled(self, rng: np.random.Generator, missing: Mask | None = None) -> Self:
         """The stored cells alone: the low-rank part was fitted to the old order."""
-        rows = _random_rows(self.cells.indptr, self.shape[0], rng, np.empty_like(self.cells.indices))
+        rows = np.empty_like(self.cells.indices)
+        _random_rows(self.cells.indptr, self.shape[0], _words(rng, len(rows)), rows)
         return type(self).of(csc_array((self.cells.data, rows, self.cells.indptr), shape=self.shape))
 
     def _holding(self, values: Reals) -> Any:
@@ -152,6 +174,13 @@ class Sparse:
 
 
 Matrix = Dense | Sparse
+
+
+def kurtoses(matrix: Matrix) -> Reals:
+    """Each column's mean fourth power over its squared mean square."""
+    n = matrix.shape[0]
+    second, fourth = replace(matrix).moments(np.ones(n))  # A copy, so that the powers are not kept.
+    return np.asarray(n * fourth / np.maximum(second**2, 1e-300))
 
 
 def projected(matrix: Matrix, rows: Reals, columns: Reals) -> Matrix:
@@ -208,13 +237,27 @@ def _add_squares(starts: Reals, rows: Reals, values: Reals, left: Reals, right: 
             sums[row if axis else column] += values[at] * (values[at] - 2 * fitted)
 
 
+def _words(rng: np.random.Generator, count: int) -> Reals:
+    """Random 32-bit words. Times n, and shifted down by 32 bits, each is a random number below n."""
+    return rng.integers(2**64, size=(count + 1) // 2, dtype=np.uint64).view(np.uint32)
+
+
 @kernel
-def _random_rows(starts: Reals, length: int, rng: np.random.Generator, out: Reals) -> Reals:
+def _shuffle(values: Reals, starts: Reals, words: Reals) -> None:
+    """A Fisher-Yates shuffle of each run of `values` between two `starts`."""
+    for run in range(len(starts) - 1):
+        for at in range(starts[run], starts[run + 1]):
+            other = at + ((np.int64(words[at]) * (starts[run + 1] - at)) >> 32)
+            values[at], values[other] = values[other], values[at]
+
+
+@kernel
+def _random_rows(starts: Reals, length: int, words: Reals, out: Reals) -> None:
     """For each column, as many distinct rows as it has cells, by a partial Fisher-Yates shuffle."""
     order = np.arange(length)
     for column in range(len(starts) - 1):
-        for place in range(starts[column + 1] - starts[column]):
-            other = place + int(rng.random() * (length - place))
+        for at in range(starts[column], starts[column + 1]):
+            place = at - starts[column]
+            other = place + ((np.int64(words[at]) * (length - place)) >> 32)
             order[place], order[other] = order[other], order[place]
-            out[starts[column] + place] = order[place]
-    return out
+            out[at] = order[place]

@@ -23,6 +23,7 @@ from planted.text import count, percent
 _LARGEST_DENSE = 4_000_000
 _DENSEST_SPARSE = 0.2
 """A matrix with more cells than the first, and no more than this share of them filled, is held sparse."""
+_FEWEST_VALUES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +77,7 @@ def prepare_variables(array: Array, side: str, covariates: Reals | None) -> Vari
     """`side` is where the variables are: "columns", "rows", or "none" to remove the rows' means as well."""
     transposed = side == "rows"
     values = array.values.T if transposed else array.values
-    standardise = _from_sparse if is_held_sparse(values) else _from_dense
-    data, wild, whole_numbers = standardise(values)
+    data, wild, whole_numbers = _from_sparse(values) if is_held_sparse(values) else _from_dense(values, side == "none")
     data = replace(data, transposed=transposed)
     notes = [*data.notes, *wild_note(array, wild[::-1] if transposed else wild)]
     if min(data.matrix.shape) >= 2:
@@ -87,7 +87,7 @@ def prepare_variables(array: Array, side: str, covariates: Reals | None) -> Vari
         notes += removed
     for word, kept, length in zip(data.sides, data.kept, values.shape, strict=True):
         if len(kept) < length:
-            notes.append(f"{word.capitalize()}s that are constant or empty ({length - len(kept):,}) are left out.")
+            notes.append(f"{word.capitalize()}s that are constant, empty or nearly so ({length - len(kept):,}) are left out.")
     return replace(data, notes=notes)
 
 
@@ -99,7 +99,7 @@ def _standardised(matrix: Matrix, missing: Mask | None, kept: list[Indices], *co
     )
 
 
-def _from_dense(given: Any) -> tuple[Variables, tuple[Indices, Indices], bool]:
+def _from_dense(given: Any, both_margins: bool) -> tuple[Variables, tuple[Indices, Indices], bool]:
     values = given.toarray().astype(np.float64, copy=False) if sparse.issparse(given) else np.array(given, order="C")
     notes = []
     if (diagonal := unused_diagonal(values, [])).any():
@@ -109,8 +109,10 @@ def _from_dense(given: Any) -> tuple[Variables, tuple[Indices, Indices], bool]:
         notes.append(f"Missing cells ({holes:,}) are left out of every fit and sum.")
     wild = wild_cells(values)
     outliers, values[wild] = values[wild], np.nan
-    columns = np.flatnonzero(varies(values.T))
-    rows = np.flatnonzero(~np.isnan(values[:, columns]).all(axis=1)) if holes else np.arange(len(values))
+    if both_margins:
+        values[~varies(values)] = np.nan
+    columns = np.flatnonzero(_enough(_uncommon(values), len(values)))
+    rows = np.flatnonzero(~np.isnan(values).all(axis=1, where=np.isin(np.arange(values.shape[1]), columns)))
     if (len(rows), len(columns)) != values.shape:
         values = values[np.ix_(rows, columns)]
     missing = np.isnan(values)
@@ -138,7 +140,7 @@ def _from_sparse(given: Any) -> tuple[Variables, tuple[Indices, Indices], bool]:
         cells[wild] = 0
         cells.eliminate_zeros()
     high, low = (extreme.toarray().ravel() for extreme in (cells.max(axis=0), cells.min(axis=0)))
-    columns = np.flatnonzero(high > low)
+    columns = np.flatnonzero((high > low) & _enough(np.diff(cells.indptr), cells.shape[0]))
     cells = cells[:, columns] if len(columns) < len(high) else cells
     whole_numbers = low.min() >= 0 and np.array_equal(cells.data, np.rint(cells.data))
     n, sizes = cells.shape[0], np.maximum(high, -low)[columns]
@@ -150,6 +152,18 @@ def _from_sparse(given: Any) -> tuple[Variables, tuple[Indices, Indices], bool]:
     totals = n + _wild_squares(wild[1], outliers, columns, centres * sizes, spreads * sizes)
     found = [centres * sizes, spreads * sizes, totals]
     return _standardised(matrix.scaled(columns=1 / spreads), None, [np.arange(n), columns], *found), wild, whole_numbers
+
+
+def _uncommon(values: Reals) -> Indices:
+    """How many of each column's cells differ from its median."""
+    ordered, present = np.sort(values, axis=0), np.count_nonzero(~np.isnan(values), axis=0)
+    median = ordered[np.maximum(present - 1, 0) // 2, np.arange(len(present))]
+    return np.asarray(present - np.count_nonzero(values == median, axis=0))
+
+
+def _enough(uncommon: Indices, length: int) -> Mask:
+    """A variable with one or two values among its zeros only marks their rows, however those are weighted."""
+    return np.asarray(uncommon >= np.clip(length // 8, 1, _FEWEST_VALUES))
 
 
 def _wild_squares(at: Indices, outliers: Reals, columns: Indices, centres: Reals, spreads: Reals) -> Reals:
@@ -185,7 +199,8 @@ def _with_depth(data: Variables, whole_numbers: bool) -> Variables:
                 depth=depth,
             )
     if isinstance(matrix, Dense) and (depth := depth_of_measurements(matrix)):
-        return replace(data, loadings=depth.loadings[:, None], depth=depth)
+        covariates = np.c_[data.covariates, depth.levels]
+        return replace(data, covariates=covariates, loadings=depth.loadings[:, None], depth=depth)
     return data
 
 
@@ -244,7 +259,7 @@ def _in_residual_space(data: Variables, values: Reals) -> tuple[Variables, list[
         return data, []
     word = data.sides[bool(empty.shape[1])]
     note = (
-        f"The {word}s have lost {count(lost, 'degree')} of freedom, as after a regression or the removal of batch "
-        "means. The test allows for that."
+        f"The {word}s have lost {count(lost, 'degree')} of freedom, as after a regression, or where some are "
+        "copies. The test allows for that."
     )
     return replace(data, covariates=covariates, empty=empty), [note]
