@@ -80,7 +80,7 @@ def without_batch_means(shape, batches, rng):
 
 def regressed(shape, covariates, rng):
     """The residuals of a regression on covariates that are not given."""
-    basis = np.linalg.qr(rng.standard_normal((shape[0], covariates)))[0]
+    basis = np.linalg.qr(np.c_[np.ones(shape[0]), rng.standard_normal((shape[0], covariates))])[0]
     values = rng.standard_normal(shape)
     return values - basis @ (basis.T @ values)
 

@@ -84,24 +84,26 @@ class BlockSearch:
         if self.named is not None:
             sums = self.values[self.named].sum(axis=0)
             columns = {s: self.named if self.symmetric else self._prefix(s * sums, len(self.named), 1) for s in (1, -1)}
-            return min((self._judged(self.named, columns[s], s) for s in columns), key=lambda b: (b.log_pvalue, -b.z))
+            return min((self.judged(self.named, columns[s], s) for s in columns), key=lambda b: (b.log_pvalue, -b.z))
+        return min(self.candidates(alpha), key=lambda block: block.log_pvalue)
+
+    def candidates(self, alpha: float) -> list[Block]:
+        """The blocks that the search ends at. It tries harder if none is significant."""
         matrix = self.values if self.means is None else self.values + self.means[0][:, None] + self.means[1]
         guesses = self._grid()
-        block = self._polished(pass_messages(matrix, guesses, self.symmetric, 30), guesses)
+        blocks = self._polished(pass_messages(matrix, guesses, self.symmetric, 30), guesses)
         if not self.known:
             # A large block needs no help from the means, which mislead if it has most of the rows.
-            large = self._polished(pass_messages(self.values, guesses, self.symmetric, 16, nudged=True), guesses)
-            block = min(block, large, key=lambda found: found.log_pvalue)
-        if block.pvalue <= alpha or len(matrix) < 100 or max(matrix.shape) > 20_000:
-            return block
+            blocks += self._polished(pass_messages(self.values, guesses, self.symmetric, 16, nudged=True), guesses)
+        if min(block.pvalue for block in blocks) <= alpha or len(matrix) < 100 or max(matrix.shape) > 20_000:
+            return blocks
         # Knowing one member is worth many rows, so the likeliest rows each take a turn as a sure member.
         guesses = self._seeded(matrix)
-        seeded = self._polished(pass_messages(matrix, guesses, self.symmetric, 14), guesses)
-        return min(block, seeded, key=lambda found: found.log_pvalue)
+        return blocks + self._polished(pass_messages(matrix, guesses, self.symmetric, 14), guesses)
 
     def polished(self, rows: Indices, columns: Indices, sign: int, kept: float = 1.0) -> Block:
         """The best block near this one. `kept` is the share of its evidence that other fitted terms left."""
-        return self._judged(*self._improved(rows, columns, sign), sign, kept)
+        return self.judged(*self._improved(rows, columns, sign), sign, kept)
 
     def _grid(self) -> Guesses:
         """Sizes on a geometric grid, each with the shift that puts it just under the spectral threshold."""
@@ -125,19 +127,23 @@ class BlockSearch:
         pinned = np.r_[order[-count:], order[:count]]
         return Guesses(np.full(2 * count, rows), np.full(2 * count, columns), shifts, pinned)
 
-    def _polished(self, fields: tuple[Reals, Reals], guesses: Guesses) -> Block:
-        """Round every run to a block, improve the best few with their sizes free, and judge those."""
+    def _polished(self, fields: tuple[Reals, Reals], guesses: Guesses) -> list[Block]:
+        """Round every run to a block, improve the best few with their sizes free, and judge those.
+
+        The best for each member are among them, since the tail of a weak factor can outscore a small, high block.
+        """
         signs = np.sign(guesses.shifts).astype(np.float32)
         rows = _top(fields[0], guesses.rows)
         columns = rows if self.symmetric else _top(signs * (self.values.T @ rows), guesses.columns)
         sums = signs * np.einsum("ij,ij->j", rows, self.values @ columns)
         scores = self._score(sums, guesses.rows, guesses.columns)
         blocks = {}
-        for run in np.argsort(-scores)[:_POLISHED]:
+        each = scores / (guesses.rows + guesses.columns)
+        for run in np.union1d(np.argsort(-scores)[:_POLISHED], [run for run in np.argsort(-each)[:2] if each[run] > 0]).astype(int):
             sign = int(signs[run])
             found = self._improved(np.flatnonzero(rows[:, run]), np.flatnonzero(columns[:, run]), sign)
             blocks[sign, found[0].tobytes(), found[1].tobytes()] = (*found, sign)
-        return min((self._judged(*block) for block in blocks.values()), key=lambda found: found.log_pvalue)
+        return [self.judged(*block) for block in blocks.values()]
 
     def _improved(self, rows: Indices, columns: Indices, sign: int) -> tuple[Indices, Indices]:
         for _ in range(10):
@@ -189,15 +195,16 @@ class BlockSearch:
             cost = cost + log_choose(n, columns) + np.log(columns * (columns - 1.0))
         return cost
 
-    def _judged(self, rows: Indices, columns: Indices, sign: int, kept: float = 1.0) -> Block:
+    def judged(self, rows: Indices, columns: Indices, sign: int, kept: float = 1.0) -> Block:
+        """This block, with its bound."""
         cells = len(rows) * (len(rows) - 1) / 2 if self.symmetric else len(rows) * len(columns)
         total = sign * float(self.values[np.ix_(rows, columns)].sum(dtype=np.float64)) / (1 + self.symmetric)
-        mean = max(total / cells, 0.0)
+        mean = max(total / cells, 0.0) * math.sqrt(kept)
         rate = mean**2 / 2
         if not self.known:
             slices = [self.values[rows]] if self.symmetric else [self.values[rows], self.values[:, columns].T]
             rate = min(chernoff_rate(sign * values, mean) for values in slices)
-        log_pvalue = float(self.log_choices(len(rows), len(columns))) - kept * cells * rate
+        log_pvalue = float(self.log_choices(len(rows), len(columns))) - cells * rate
         return Block(rows, columns, sign, total / math.sqrt(cells), log_pvalue)
 
 

@@ -30,13 +30,13 @@ class Depth:
 def depth_of_counts(counts: Matrix, means: Reals, spreads: Reals) -> Depth | None:
     """The product of the margins, if it describes these whole numbers. `counts` has been divided by `spreads`.
 
-    The level is a row's generalised least-squares fit to the columns' means, which for Poisson counts is its total.
+    The level is a row's total, given which Poisson counts have exactly that mean.
     """
     n, p = counts.shape
     loadings = means / spreads
-    levels = counts.times(loadings) / (loadings @ loadings)
-    if min(n, p) < 3 or not _shared(counts, loadings, levels):
+    if min(n, p) < 3 or not _shared(counts, loadings):
         return None
+    levels = counts.times(spreads) / means.sum()
     loadings = counts.transposed_times(np.ones(n)) / levels.sum()
     residual = counts.minus(levels[:, None], loadings[:, None])
     squares = residual.squares(0)
@@ -90,10 +90,10 @@ def depth_of_measurements(centred: Dense) -> Depth | None:
     return Depth(values @ loadings / (loadings @ loadings), loadings, False)
 
 
-def _shared(counts: Matrix, loadings: Reals, levels: Reals) -> bool:
+def _shared(counts: Matrix, loadings: Reals) -> bool:
     """Whether the columns in general rise with the level of the others. Those of one raised block are too few."""
-    n, total = len(levels), loadings @ loadings
-    centred = (levels - levels.mean()) * total
+    n, total, centred = counts.shape[0], loadings @ loadings, counts.times(loadings)
+    centred -= centred.mean()
     others = counts.transposed_times(centred) / n - loadings
     variances = np.maximum(centred @ centred / n - 2 * loadings * others - loadings**2, 1e-300)
     elasticities = others * (total - loadings**2) / (variances * loadings)

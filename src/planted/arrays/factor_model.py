@@ -28,6 +28,8 @@ _WEIGHT_SWEEPS = 3
 _PRIOR_FREEDOM = 1.0
 """Each variance is pooled with this many degrees of freedom of the median one, so that none can collapse."""
 _LEAST_VARIANCE = 1e-22
+_ROUGHEST_SCALE = 0.25
+"""The standard error of a row's mean square, as a share of it."""
 _WIDEST = 1e8
 """The fourth power of a row's weight must fit in single precision."""
 
@@ -58,8 +60,11 @@ class FactorModel:
         """The nuisances alone."""
         n, p = data.matrix.shape
         rows, columns = np.empty((n, 0)), np.empty((p, 0))
-        start = (1 / np.sqrt(data.row_units), np.ones(p), (rows, columns), rows, np.empty(0), columns)
-        tails = np.maximum((kurtoses(data.matrix) - 1) / 2, 1)
+        weights = 1 / np.sqrt(data.row_units)
+        centred = projected(data.matrix.scaled(weights), orthonormal(data.covariates * weights[:, None]), columns)
+        tails = np.maximum((kurtoses(centred) - 1) / 2, 1)
+        del centred
+        start = (weights, np.ones(p), (rows, columns), rows, np.empty(0), columns)
         return cls(data, tails, data.matrix, 0.0, *start, data.matrix).extended(columns, 0.0)
 
     def extended(self, loadings: Reals, phi: float) -> Self:
@@ -100,6 +105,16 @@ class FactorModel:
         return self.residual.squares(0)
 
     @property
+    def has_few_counts(self) -> bool:
+        """Whether a row of counts says too little of its own scale. Scaling it by that would bias its cells."""
+        return self.data.counts and bool(2 * self.tails.mean() / len(self.tails) > _ROUGHEST_SCALE**2)
+
+    @property
+    def has_row_scales(self) -> bool:
+        """Whether the rows have scales of their own, which their residuals measure."""
+        return not self.has_few_counts and (self.data.depth is not None or bool(np.any(self.weights != 1)))
+
+    @property
     def exhausted(self) -> bool:
         """Whether nothing is left but rounding, or too few correlations to test (Ledermann, 1937)."""
         rows, columns = self.sides
@@ -112,7 +127,7 @@ class FactorModel:
         return self.filled.scaled(self.weights, self.gains)
 
     def _settled(self) -> Self:
-        fit, n, reweigh = self, self.filled.shape[0], True
+        fit, n, reweigh = self, self.filled.shape[0], not self.has_few_counts
         sweeps = int(np.clip(_SWEEP_BUDGET / fit.filled.size, 4, _MOST_SWEEPS))
         for sweep in range(sweeps):
             checkpoint()
@@ -124,7 +139,7 @@ class FactorModel:
             gains = np.maximum(pooled, _LEAST_VARIANCE) ** -0.5
             moved = np.log(gains / fit.gains)
             weights = fit._row_weights() if reweigh else fit.weights
-            reweigh = sweep + 1 < _WEIGHT_SWEEPS and not np.allclose(weights, fit.weights, rtol=0.1)
+            reweigh &= sweep + 1 < _WEIGHT_SWEEPS and not np.allclose(weights, fit.weights, rtol=0.1)
             filled, refilled = fit._refilled()
             # A change that is small beside the sampling error of a variance, sqrt(2/n), cannot make a component.
             still = np.sqrt(np.mean(moved**2)) < 0.02 * math.sqrt(2 / n) and refilled < 0.01 * sum(fit.sides)
@@ -160,9 +175,12 @@ class FactorModel:
     def _row_weights(self) -> Reals:
         """Start again from equal weights, or those of counts, since earlier ones may have taken signal for noise."""
         plain = 1 / np.sqrt(self.data.row_units)
-        free = np.maximum(1 - (self.spans[0] ** 2).sum(axis=1), 1 / len(plain))
-        residual = self.residual.scaled(plain / self.weights / np.sqrt(free))
-        return np.asarray(plain * evening_weights(residual, self.data.missing, self.sides[1]))
+        leverage = np.minimum((self.spans[0] ** 2).sum(axis=1), 1 - 1 / len(plain))
+        residual = self.residual.scaled(plain / self.weights / np.sqrt(1 - leverage))
+        variances = evening_weights(residual, self.data.missing, self.sides[1]) ** -2
+        # A row that the fit follows closely says little of its own noise, and would gain weight without end.
+        variances += leverage**2 * np.maximum(np.median(variances) - variances, 0)
+        return np.asarray(plain / np.sqrt(variances))
 
 
 def evening_weights(residual: Matrix, missing: Mask | None, columns_free: int) -> Reals:
@@ -176,11 +194,10 @@ def evening_weights(residual: Matrix, missing: Mask | None, columns_free: int) -
     length = np.full(p, n) if missing is None else np.maximum(n - missing.sum(axis=0), 1)
     weights = np.ones(n)
     for step in range(8):
-        second, fourth = residual.moments(weights)
-        gains = np.sqrt(length / np.maximum(second, 1e-30))
+        gains = np.sqrt(length / np.maximum(residual.column_squares(weights), 1e-30))
         sizes = residual.row_squares(gains) * weights**2 / present
         sizes /= max(sizes.mean(), 1e-300)
-        each = np.maximum(fourth * gains**4 / length - 1, 0)
+        each = np.maximum(residual.fourth_powers(weights) * gains**4 / length - 1, 0)
         chance = float(each.mean() * np.mean(1 / present)) * p / max(columns_free, 1)
         error = chance * math.sqrt(2 / n * max(1 - each @ each / max(each.sum() ** 2, 1e-300), 0))
         if sizes.var() <= chance + (2 if step == 0 else 1 / 4) * error + 1e-6:

@@ -13,6 +13,7 @@ from planted.arrays.fit import Fit
 from planted.arrays.multilinear import Reals
 from planted.arrays.serial_modes import serial_mode
 from planted.arrays.spectral import ends_in_gap, gaussian_edge, leading_factors, spectrum
+from planted.arrays.storage import flip_signs
 from planted.arrays.tensor import rank_one, unfolding
 from planted.engine import Calibration, Run, calibrate
 from planted.models.spiked import gaussian_noise
@@ -92,7 +93,7 @@ def look_at_tensor(fit: Fit, run: Run, name: str, earlier: Look | None = None) -
             # Sparse counts all have one sign, which gathers a few percent more in a small tensor.
             allowance = 1 + cells.sparse / sum(values.shape)
             stretch = np.float32(cells.unit * allowance * math.sqrt(cells.count / fit.freedom))
-            draw = partial(_flipped, values * stretch, _originals(cells, serial))
+            draw = partial(flip_signs, values * stretch, originals=_originals(cells, serial))
         affordable = 99 if values.size <= 4e6 else 39
         stage = f"{name} {fit.rank + 1}"
         calibration = calibrate(
@@ -120,13 +121,6 @@ def _score(statistic: Callable[[Reals], float], draw: Callable[[Any], Reals], rn
 
 def _gaussian(shape: tuple[int, ...], symmetric: bool, rng: np.random.Generator) -> Reals:
     return gaussian_noise(shape, rng, symmetric=symmetric).astype(np.float32)
-
-
-def _flipped(values: Reals, originals: Reals | None, rng: np.random.Generator) -> Reals:
-    """Random signs keep every cell's size, and so any pattern of variances and any tails."""
-    bits = np.unpackbits(np.frombuffer(rng.bytes(values.size // 8 + 1), np.uint8))[: values.size]
-    signs = 1 - 2 * bits.view(np.int8)
-    return np.asarray(values * (signs if originals is None else signs.take(originals)).reshape(values.shape))
 
 
 def _originals(cells: Cells, serial: int | None) -> Reals | None:

@@ -103,7 +103,7 @@ def _with_blocks(
                 (under, best) for best in [under.best(level)] if best.pvalue <= level and count and count.reached_noise
             ]
         else:
-            beside = blocks_beside(fit, search_in, block, level, most)
+            beside = blocks_beside(fit, search_in, block, level, most, has_floor=not count or count.reached_noise)
         blocks = beside if beside or (fit.rank and search.size is None) else blocks
     groups = [block_group(array, cells, *pair, min(pair[1].pvalue / share, 1.0)) for pair in blocks]
     reach = reach_of(found.reach.limits.get("beta"), block_reach(search, level))

@@ -6,7 +6,7 @@ law. The shuffles give way to a bound where the answer is plain, and to the Trac
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 from scipy import fft
@@ -23,6 +23,9 @@ CERTAIN = 1e-6
 """A bound below this is taken as the p-value, which adds at most this much to the level."""
 _LEAST_CLIP = 3.5
 _WEAK_DEPENDENCE = 0.3
+_BALANCING_STEPS = 2
+_QUIETEST = 0.5
+"""A step of balancing at most doubles a row's squares, so that a nearly empty row is not blown up."""
 _DRAW_BUDGET = 1.5e8
 """Cells to shuffle for one p-value: it buys between 39 and 199 draws."""
 
@@ -35,12 +38,16 @@ _LIMIT_LARGEST = 6.0
 
 @dataclass(frozen=True, eq=False)
 class Residual:
-    """What `fit` leaves, with unit noise in every row and column, and the dependence found between its rows."""
+    """What `fit` leaves, with unit noise in every row and column, and the dependence found between its rows.
+
+    Rows that are not exchangeable are scaled to their `row_shares` of the squares, here and in every null draw.
+    """
 
     fit: FactorModel
     matrix: Matrix
     spans: tuple[Reals, Reals]
     missing: Mask | None
+    row_shares: Reals | None
     largest: float
     whitened: serial.Whitened | None = None
     keeps_order: bool = False
@@ -73,12 +80,21 @@ class Residual:
         matrix = _with_squares(matrix, fit.freedom).single()
         # Clipping moves the mean of skewed cells, so it is kept to too few of them to make a component.
         matrix, largest = matrix.clipped(math.isqrt(math.prod(matrix.shape)), _LEAST_CLIP)
-        return cls(fit, _with_squares(projected(matrix, *spans), fit.freedom), spans, missing, largest)
+        rows = None
+        if fit.has_row_scales:
+            rows = 1 - (spans[0] ** 2).sum(axis=1)
+            rows = rows if missing is None else rows * (1 - missing.mean(axis=1))
+        return cls(fit, _balanced(projected(matrix, *spans), rows, fit.freedom), spans, missing, rows, largest)
 
     @property
     def phi(self) -> float:
         """The autocorrelation for the fit to allow for."""
         return self.whitened.phi if self.whitened and abs(self.whitened.phi) > _WEAK_DEPENDENCE / 3 else 0.0
+
+    @property
+    def kind(self) -> tuple[bool, bool]:
+        """What, besides its tails and its sides, decides the null's law."""
+        return self.keeps_order, self.row_shares is None
 
     @cached_property
     def top(self) -> tuple[Reals, Reals]:
@@ -148,26 +164,22 @@ class Null:
     how: str
     draws: Reals | None = None
     stopped_early: bool = False
-    keeps_order: bool = False
+    kind: tuple[bool, bool] = (False, False)
 
     @classmethod
     def of(cls, residual: Residual, size: float, run: Run) -> "Null":
         if residual.has_limit_law:
             return cls(residual.edge, residual.kurtosis, "Tracy-Widom limit")
-        matrix, fit = residual.matrix, residual.fit
-        unit = _with_squares(matrix, np.full(matrix.shape[1], float(fit.sides[0])))
-        unit = Dense(np.asfortranarray(unit.cells)) if isinstance(unit, Dense) else unit
-        draw = partial(_null_draw, unit, residual.spans, fit.freedom, residual.missing, residual.keeps_order)
-        affordable = int(np.clip(_DRAW_BUDGET / matrix.size, 40, 200)) - 1
-        calibration = calibrate(_tied(size), draw, run, f"eigenvalue {fit.rank + 1}", affordable=affordable)
-        how = calibration.test("", 0, "").calibration
-        how += ", by turning each variable round" if residual.keeps_order else ", by shuffling each variable"
+        draw, stage = NullDraw.of(residual), f"eigenvalue {residual.fit.rank + 1}"
+        affordable = int(np.clip(_DRAW_BUDGET / residual.matrix.size, 40, 200)) - 1
+        calibration = calibrate(_tied(size), draw, run, stage, affordable=affordable)
+        how = f"{calibration.test('', 0, '').calibration}, {draw.words}"
         draws = calibration.null[:, 0]
-        return cls(residual.edge, residual.kurtosis, how, draws, calibration.stopped_early, residual.keeps_order)
+        return cls(residual.edge, residual.kurtosis, how, draws, calibration.stopped_early, residual.kind)
 
     def moved_to(self, residual: Residual) -> "Null | None":
         """These draws at another rank, or None if the noise there is of another kind."""
-        alike = 0.8 < residual.kurtosis / self.kurtosis < 1.1 and self.keeps_order >= residual.keeps_order
+        alike = 0.8 < residual.kurtosis / self.kurtosis < 1.1 and self.kind == residual.kind
         if self.draws is None or self.stopped_early or not alike or residual.has_limit_law:
             return None
         return replace(self, edge=residual.edge, draws=self.draws * residual.edge.centre / self.edge.centre)
@@ -202,19 +214,56 @@ def _with_squares(matrix: Matrix, squares: Reals) -> Matrix:
     return matrix.scaled(columns=np.sqrt(squares / np.maximum(matrix.squares(0), 1e-30)))
 
 
-def _null_draw(
-    unit: Matrix,
-    spans: tuple[Reals, Reals],
-    freedom: Reals,
-    missing: Mask | None,
-    keeps_order: bool,
-    rng: np.random.Generator,
-) -> float:
-    """Shuffle, and then lose the same dimensions that the fit took from the data (Freedman and Lane, 1983)."""
-    n, p = unit.shape
-    if keeps_order:
-        rows = (np.arange(n)[:, None] + rng.integers(n, size=p)) % n
-        draw: Matrix = Dense(np.take_along_axis(unit.cells, rows, axis=0))
-    else:
-        draw = unit.shuffled(rng, missing)
-    return largest_singular_value(_with_squares(projected(draw, *spans), freedom))
+def _balanced(matrix: Matrix, rows: Reals | None, columns: Reals) -> Matrix:
+    """With these sums of squares in its columns, and nearly these shares in its rows (Sinkhorn, 1964).
+
+    A matrix so scaled has the spectrum of white noise, whatever its cells' variances (Landa, Zhang and Kluger, 2022).
+    """
+    if rows is None:
+        return _with_squares(matrix, columns)
+    matrix, weights = replace(matrix), np.ones(len(rows))  # A copy, so that its powers are not kept.
+    for step in range(_BALANCING_STEPS + 1):
+        gains = np.sqrt(columns / np.maximum(matrix.column_squares(weights), 1e-30))
+        if step < _BALANCING_STEPS:
+            sizes = matrix.row_squares(gains) * weights**2 / np.maximum(rows, 1e-6)
+            weights /= np.sqrt(np.maximum(sizes / max(sizes.mean(), 1e-300), _QUIETEST))
+    return matrix.scaled(weights, gains)
+
+
+@dataclass(frozen=True, eq=False)
+class NullDraw:
+    """Shuffle, and then lose the same dimensions that the fit took from the data (Freedman and Lane, 1983).
+
+    Rows of few counts keep unequal scales. Shuffles lose those, and flipped signs lose the skew, so a draw is the
+    larger of the two.
+    """
+
+    unit: Matrix
+    spans: tuple[Reals, Reals]
+    squares: tuple[Reals | None, Reals]
+    missing: Mask | None
+    keeps_order: bool
+    flips: bool
+
+    @classmethod
+    def of(cls, residual: Residual) -> "NullDraw":
+        matrix, fit = residual.matrix, residual.fit
+        unit = _with_squares(matrix, np.full(matrix.shape[1], float(fit.sides[0])))
+        unit = Dense(np.asfortranarray(unit.cells)) if isinstance(unit, Dense) else unit
+        squares = residual.row_shares, fit.freedom
+        return cls(unit, residual.spans, squares, residual.missing, residual.keeps_order, fit.has_few_counts)
+
+    @property
+    def words(self) -> str:
+        how = "turning each variable round" if self.keeps_order else "shuffling each variable"
+        return f"by {how}" + " and flipping signs" * self.flips
+
+    def __call__(self, rng: np.random.Generator) -> float:
+        n, p = self.unit.shape
+        if self.keeps_order:
+            rows = (np.arange(n)[:, None] + rng.integers(n, size=p)) % n
+            draws: list[Matrix] = [Dense(np.take_along_axis(self.unit.cells, rows, axis=0))]
+        else:
+            draws = [self.unit.shuffled(rng, self.missing)]
+        draws += [self.unit.flipped(rng)] if self.flips else []
+        return max(largest_singular_value(_balanced(projected(draw, *self.spans), *self.squares)) for draw in draws)

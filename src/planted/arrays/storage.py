@@ -57,20 +57,25 @@ class Dense:
         """Sums of squares along `axis`."""
         return np.asarray(np.einsum("ij,ij->" + "ji"[axis], self.cells, self.cells), dtype=np.float64)
 
-    def moments(self, rows: Reals) -> tuple[Reals, Reals]:
-        """Each column's sums of squares and of fourth powers, with the rows scaled."""
-        second, fourth = self._powers
-        weights = np.square(rows, dtype=np.float32)
-        return (weights @ second).astype(np.float64), (weights**2 @ fourth).astype(np.float64)
+    def column_squares(self, rows: Reals) -> Reals:
+        """Each column's sum of squares, with the rows scaled."""
+        return np.asarray(np.square(rows, dtype=np.float32) @ self._second, dtype=np.float64)
 
     def row_squares(self, columns: Reals) -> Reals:
         """Each row's sum of squares, with the columns scaled."""
-        return np.asarray(self._powers[0] @ np.square(columns, dtype=np.float32), dtype=np.float64)
+        return np.asarray(self._second @ np.square(columns, dtype=np.float32), dtype=np.float64)
+
+    def fourth_powers(self, rows: Reals) -> Reals:
+        """Each column's sum, with the rows scaled."""
+        return np.asarray((rows**4).astype(np.float32) @ self._fourth, dtype=np.float64)
 
     @cached_property
-    def _powers(self) -> tuple[Reals, Reals]:
-        second = np.square(self.cells, dtype=np.float32)
-        return second, np.square(second)
+    def _second(self) -> Reals:
+        return np.square(self.cells, dtype=np.float32)
+
+    @cached_property
+    def _fourth(self) -> Reals:
+        return np.square(self._second)
 
     def single(self) -> Self:
         return type(self)(self.cells.astype(np.float32))
@@ -90,6 +95,9 @@ class Dense:
             _shuffle(present, np.r_[0, np.cumsum((~missing).sum(axis=0))], _words(rng, len(present)))
             columns[~missing.T] = present
         return type(self)(columns.T)
+
+    def flipped(self, rng: np.random.Generator) -> Self:
+        return type(self)(flip_signs(self.cells, rng))
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,15 +144,16 @@ class Sparse:
         _add_squares(*self._parts(), axis, sums)
         return np.asarray(np.maximum(sums, 0))
 
-    def moments(self, rows: Reals) -> tuple[Reals, Reals]:
-        """The fourth powers are those of the stored cells alone, since the others are small."""
-        scaled = self.scaled(rows)
-        sizes = scaled._stored()
-        fourth = self._holding(np.square(np.square(sizes, out=sizes), out=sizes)).sum(axis=0)
-        return scaled.squares(0), np.asarray(fourth, np.float64)
+    def column_squares(self, rows: Reals) -> Reals:
+        return self.scaled(rows).squares(0)
 
     def row_squares(self, columns: Reals) -> Reals:
         return self.scaled(columns=columns).squares(1)
+
+    def fourth_powers(self, rows: Reals) -> Reals:
+        """Over the stored cells alone, since the others are small."""
+        sizes = self.scaled(rows)._stored()
+        return np.asarray(self._holding(np.square(np.square(sizes, out=sizes), out=sizes)).sum(axis=0), np.float64)
 
     def single(self) -> Self:
         return replace(self, cells=self._holding(self.cells.data.astype(np.float32)))
@@ -161,6 +170,9 @@ class Sparse:
         _random_rows(self.cells.indptr, self.shape[0], _words(rng, len(rows)), rows)
         return type(self).of(csc_array((self.cells.data, rows, self.cells.indptr), shape=self.shape))
 
+    def flipped(self, rng: np.random.Generator) -> Self:
+        return type(self).of(self._holding(flip_signs(self._stored(), rng)))
+
     def _holding(self, values: Reals) -> Any:
         return csc_array((values, self.cells.indices, self.cells.indptr), shape=self.shape)
 
@@ -176,11 +188,20 @@ class Sparse:
 Matrix = Dense | Sparse
 
 
+def flip_signs(values: Reals, rng: np.random.Generator, originals: Reals | None = None) -> Reals:
+    """Random signs keep every cell's size, and so any pattern of variances and any tails.
+
+    `originals` gives, for each cell, the flat position of the one whose sign it shares.
+    """
+    bits = np.unpackbits(np.frombuffer(rng.bytes(values.size // 8 + 1), np.uint8))[: values.size]
+    signs = 1 - 2 * bits.view(np.int8)
+    return np.asarray(values * (signs if originals is None else signs.take(originals)).reshape(values.shape))
+
+
 def kurtoses(matrix: Matrix) -> Reals:
     """Each column's mean fourth power over its squared mean square."""
-    n = matrix.shape[0]
-    second, fourth = replace(matrix).moments(np.ones(n))  # A copy, so that the powers are not kept.
-    return np.asarray(n * fourth / np.maximum(second**2, 1e-300))
+    matrix, ones = replace(matrix), np.ones(matrix.shape[0])  # A copy, so that its powers are not kept.
+    return np.asarray(len(ones) * matrix.fourth_powers(ones) / np.maximum(matrix.column_squares(ones) ** 2, 1e-300))
 
 
 def projected(matrix: Matrix, rows: Reals, columns: Reals) -> Matrix:

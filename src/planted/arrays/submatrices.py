@@ -17,6 +17,7 @@ from planted.arrays.multilinear import Reals
 from planted.arrays.spectral import singular_triplets
 from planted.arrays.storage import Dense, orthonormal, projected
 from planted.runtime import checkpoint
+from planted.theory.counting import log_choose
 
 _ROUNDS = 8
 _PATIENCE = 3
@@ -38,9 +39,12 @@ class _Rest:
 
 
 def blocks_beside(
-    fit: FactorModel, searcher: Searcher, first: Block, level: float, most: int
+    fit: FactorModel, searcher: Searcher, first: Block, level: float, most: int, *, has_floor: bool
 ) -> list[tuple[BlockSearch, Block]]:
-    """The flat blocks with a bound below `level`. `first` is the best block before any factor was fitted."""
+    """The flat blocks with a bound below `level`. `first` is the best block before any factor was fitted.
+
+    Unless the fit `has_floor`, weaker factors are left, and a block of most of the variables is taken for one.
+    """
     rest = _Rest(fit, Dense(projected(fit.weighted(), *fit.nuisance).single().cells), fit.loadings)
     found: list[tuple[BlockSearch, Block]] = []
 
@@ -48,6 +52,8 @@ def blocks_beside(
         nonlocal rest
         joint = _joint_fit(rest, searcher, rows, columns, sign, is_factor)
         if joint is None or joint[2].pvalue > level:
+            return False
+        if not has_floor and len(_by_observation(joint[2], fit)[1]) > len(fit.gains) / 2:
             return False
         rest = joint[0]
         found.append(joint[1:])
@@ -60,8 +66,10 @@ def blocks_beside(
         failures = 0 if accepted(rows, columns, sign, is_factor=True) else failures + 1
     while len(found) < most and not fit.exhausted:
         scores, sizes, loadings = singular_triplets(rest.values, rest.loadings)
-        block = searcher(rest.values.minus(scores * sizes, loadings).cells).best(level)
-        if block.pvalue > level or not accepted(*_by_observation(block, fit), block.sign, is_factor=False):
+        blocks = searcher(rest.values.minus(scores * sizes, loadings).cells).candidates(level)
+        each = {block.log_pvalue / (len(block.rows) + len(block.columns)): block for block in blocks}
+        tried = [each[key] for key in sorted(each) if each[key].pvalue <= level][:_PATIENCE]
+        if not any(accepted(*_by_observation(block, fit), block.sign, is_factor=False) for block in tried):
             break
     return sorted(found, key=lambda pair: pair[1].log_pvalue)
 
@@ -73,6 +81,7 @@ def _by_observation(block: Block, fit: FactorModel) -> tuple[Indices, Indices]:
 def _candidates(rest: _Rest, first: Block | None) -> Iterator[tuple[Indices, Indices, int]]:
     """The sparsest directions among the factors, on either side, each rounded to a block."""
     fit, terms = rest.fit, []
+    shape = fit.weights * fit.data.row_units
     for mode, vectors in enumerate((fit.scores, fit.loadings)):
         for vector in varimax(vectors).T:
             terms.append((len(vector) * float(np.sum(vector**4)), mode, vector))
@@ -85,7 +94,7 @@ def _candidates(rest: _Rest, first: Block | None) -> Iterator[tuple[Indices, Ind
         across = across / np.linalg.norm(across)
         if all(abs(across @ earlier) < 0.9 for earlier in seen):
             seen.append(across)
-            (rows, row_sign), (columns, column_sign) = _peak(down), _peak(across)
+            (rows, row_sign), (columns, column_sign) = _peak(down, shape), _peak(across, np.ones(len(across)))
             yield rows, columns, row_sign * column_sign
 
 
@@ -102,12 +111,19 @@ def varimax(vectors: Reals) -> Reals:
     return np.asarray(vectors @ turn)
 
 
-def _peak(vector: Reals) -> tuple[Indices, int]:
-    """The largest entries on the side of the longer tail: as many as make their sum most significant."""
+def _peak(vector: Reals, shape: Reals) -> tuple[Indices, int]:
+    """The largest multiples of `shape` on the side of the longer tail: as many as make their sum most significant.
+
+    If some stand out from the vector's own spread by more than it costs to name them, they are the peak.
+    """
     sign = 1 if np.sum(vector**3) >= 0 else -1
-    order = np.argsort(-sign * vector)
-    scores = np.cumsum(sign * vector[order]) / np.sqrt(np.arange(1, len(order) + 1))
-    return np.sort(order[: max(int(scores.argmax()) + 1, 2)]), sign
+    order = np.argsort(-sign * vector / shape)
+    scores = np.cumsum(sign * (vector * shape)[order]) / np.sqrt(np.cumsum(shape[order] ** 2))
+    spread = max(float(1.4826 * np.median(np.abs(vector - np.median(vector)))), 1e-12 * float(scores.max()), 1e-30)
+    sizes = np.arange(1, len(order) // 4 + 1)
+    paid = (scores[sizes - 1] / spread) ** 2 / 2 - log_choose(len(order), sizes)
+    count = int((paid if 0 < paid.max(initial=0) > paid[-1] else scores).argmax()) + 1
+    return np.sort(order[: max(count, 2)]), sign
 
 
 def _joint_fit(
@@ -136,14 +152,26 @@ def _joint_fit(
         search = searcher(residual.minus(-marks[:, None], heights[:, None]).cells)
         free = _clear_of(across, heights)
         gain = float((own @ own) * (free @ free))
-        uneven = _unevenness(residual, own, free, len(columns))
+        uneven = _unevenness(residual, own, free, columns)
         whole = float(np.var(marks) * len(marks) * (heights @ heights))
-        given = (columns, rows) if fit.data.transposed else (rows, columns)
-        block = search.polished(*given, sign, kept=min(gain / max(whole, 1e-300), 1))
-        earlier, (rows, columns) = (rows, columns), _by_observation(block, fit)
+        earlier, order = (rows, columns), slice(None, None, -1 if fit.data.transposed else 1)
+        kept = min(gain / max(whole, 1e-300), 1)
+        block = search.polished(*earlier[order], sign, kept)
+        rows, columns = _by_observation(block, fit)
+        if search.size is None and 2 <= len(likely := _likely_rows(residual, marks, shape, down, free)) < len(shape) - 1:
+            rows, block = likely, search.judged(*(likely, columns)[order], sign, kept)
         if step and (all(map(np.array_equal, earlier, (rows, columns))) or uneven > 4 * _UNEVEN * gain):
             break
     return (replace(rest, values=without, loadings=loadings), search, block) if uneven <= _UNEVEN * gain else None
+
+
+def _likely_rows(residual: Dense, marks: Reals, shape: Reals, down: Reals, heights: Reals) -> Indices:
+    """The rows that are more likely in the block than not. Each would rise by its own `shape` times `heights`."""
+    noise = float(residual.squares(0).sum()) / residual.size
+    information = shape**2 * (1 - (orthonormal(down.astype(np.float64)) ** 2).sum(axis=1)) * (heights @ heights)
+    evidence = shape * residual.times(heights) + np.where(marks > 0, information, -information) / 2
+    share = np.mean(marks > 0)
+    return np.flatnonzero(evidence > noise * math.log((1 - share) / share))
 
 
 def _first_factors(rest: _Rest, marks: Reals, columns: Indices, is_factor: bool) -> tuple[Reals, Reals]:
@@ -171,12 +199,18 @@ def _heights(slopes: Reals, across: Reals, columns: Indices) -> Reals:
     return np.asarray(np.where(outside, 0.0, heights))
 
 
-def _unevenness(residual: Dense, own: Reals, heights: Reals, width: int) -> float:
-    """The sum of squares, beyond noise, that the block leaves along its columns or along its rows."""
+def _unevenness(residual: Dense, own: Reals, heights: Reals, columns: Indices) -> float:
+    """The sum of squares, beyond noise, that the block leaves along its columns or along its rows.
+
+    Its rows may have something else in common, if the other columns show that at under half of its height.
+    """
     n, p = residual.shape
     noise = float(residual.squares(0).sum()) / (n * p)
-    excess = []
-    for sums, free in ((residual.times(heights) / max(np.linalg.norm(heights), 1e-300), n),
-                       (residual.transposed_times(own) / np.linalg.norm(own), p - width)):  # fmt: skip
-        excess.append(float(sums @ sums) - noise * (free + 3 * math.sqrt(2 * free)))
-    return max(excess)
+
+    def excess(sums: Reals, free: int) -> float:
+        return float(sums @ sums) - noise * (free + 3 * math.sqrt(2 * free))
+
+    down = residual.times(heights) / max(np.linalg.norm(heights), 1e-300)
+    across, size = residual.transposed_times(own) / np.linalg.norm(own), np.linalg.norm(own)
+    apart = np.count_nonzero(np.abs(across) > size * np.abs(np.median(heights[columns])) / 2) < _UNEVEN * len(columns)
+    return max(excess(down, n), 0 if apart and len(columns) < p / 2 else excess(across, p - len(columns)))
