@@ -67,7 +67,11 @@ def derived():
     found = [_table(tables.distances, *size, "euclidean") for size in sizes]
     found += [_table(tables.distances, 100, 50, metric) for metric in ("sqeuclidean", "cityblock", "cosine")]
     sizes = [(20, 10), (100, 50), (100, 1000), (30, 3000)]
-    found += [_table(function, *size) for function in (tables.hollow_covariances, tables.correlations_less_a_pair) for size in sizes]
+    found += [
+        _table(function, *size)
+        for function in (tables.hollow_covariances, tables.correlations_less_a_pair)
+        for size in sizes
+    ]
     for law in ("lognormal", "poisson"):
         found += [_table(tables.skewed_symmetric, n, law, group=range(n // 3)) for n in (150, 600)]
     return found

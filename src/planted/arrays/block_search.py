@@ -101,9 +101,9 @@ class BlockSearch:
         guesses = self._seeded(matrix)
         return blocks + self._polished(pass_messages(matrix, guesses, self.symmetric, 14), guesses)
 
-    def polished(self, rows: Indices, columns: Indices, sign: int, kept: float = 1.0) -> Block:
-        """The best block near this one. `kept` is the share of its evidence that other fitted terms left."""
-        return self.judged(*self._improved(rows, columns, sign), sign, kept)
+    def polished(self, rows: Indices, columns: Indices, sign: int, most: float = math.inf) -> Block:
+        """The best block near this one."""
+        return self.judged(*self._improved(rows, columns, sign), sign, most)
 
     def _grid(self) -> Guesses:
         """Sizes on a geometric grid, each with the shift that puts it just under the spectral threshold."""
@@ -139,7 +139,9 @@ class BlockSearch:
         scores = self._score(sums, guesses.rows, guesses.columns)
         blocks = {}
         each = scores / (guesses.rows + guesses.columns)
-        for run in np.union1d(np.argsort(-scores)[:_POLISHED], [run for run in np.argsort(-each)[:2] if each[run] > 0]).astype(int):
+        for run in np.union1d(
+            np.argsort(-scores)[:_POLISHED], [run for run in np.argsort(-each)[:2] if each[run] > 0]
+        ).astype(int):
             sign = int(signs[run])
             found = self._improved(np.flatnonzero(rows[:, run]), np.flatnonzero(columns[:, run]), sign)
             blocks[sign, found[0].tobytes(), found[1].tobytes()] = (*found, sign)
@@ -195,16 +197,16 @@ class BlockSearch:
             cost = cost + log_choose(n, columns) + np.log(columns * (columns - 1.0))
         return cost
 
-    def judged(self, rows: Indices, columns: Indices, sign: int, kept: float = 1.0) -> Block:
-        """This block, with its bound."""
+    def judged(self, rows: Indices, columns: Indices, sign: int, most: float = math.inf) -> Block:
+        """This block, with its bound. Other fitted terms may leave it at `most` so much evidence, in nats."""
         cells = len(rows) * (len(rows) - 1) / 2 if self.symmetric else len(rows) * len(columns)
         total = sign * float(self.values[np.ix_(rows, columns)].sum(dtype=np.float64)) / (1 + self.symmetric)
-        mean = max(total / cells, 0.0) * math.sqrt(kept)
+        mean = max(total / cells, 0.0)
         rate = mean**2 / 2
         if not self.known:
             slices = [self.values[rows]] if self.symmetric else [self.values[rows], self.values[:, columns].T]
             rate = min(chernoff_rate(sign * values, mean) for values in slices)
-        log_pvalue = float(self.log_choices(len(rows), len(columns))) - cells * rate
+        log_pvalue = float(self.log_choices(len(rows), len(columns))) - min(cells * rate, most)
         return Block(rows, columns, sign, total / math.sqrt(cells), log_pvalue)
 
 

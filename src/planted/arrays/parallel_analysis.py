@@ -66,14 +66,18 @@ class Residual:
             # Strong factors alone give a little autocorrelation, and they stand out with no filter.
             if rho < _WEAK_DEPENDENCE and (turned := replace(plain, keeps_order=True)).is_certain:
                 return turned
-        values, span = (serial.unfiltered(part / fit.weights[:, None], fit.phi) for part in (matrix.cells, fit.spans[0]))
+        values, span = (
+            serial.unfiltered(part / fit.weights[:, None], fit.phi) for part in (matrix.cells, fit.spans[0])
+        )
         if not (whitened := serial.whiten(values, orthonormal(span), missing, rng, behind_term=fit.rank > 0)):
             return plain
         weights = 1 / np.sqrt(fit.data.row_units)
         matrix = Dense(whitened.innovations).scaled(weights)
         weights *= (more := evening_weights(matrix, None, fit.sides[1]))
         spans = orthonormal(serial.filtered(span, whitened.phi) * weights[:, None]), fit.spans[1]
-        return replace(cls._evened(fit, matrix.scaled(more), spans, None), whitened=whitened, keeps_order=whitened.dependent)
+        return replace(
+            cls._evened(fit, matrix.scaled(more), spans, None), whitened=whitened, keeps_order=whitened.dependent
+        )
 
     @classmethod
     def _evened(cls, fit: FactorModel, matrix: Matrix, spans: tuple[Reals, Reals], missing: Mask | None) -> "Residual":

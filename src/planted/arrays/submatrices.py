@@ -63,7 +63,7 @@ def blocks_beside(
     for rows, columns, sign in _candidates(rest, first if first.pvalue <= level else None):
         if failures == _PATIENCE or len(found) == most or not rest.loadings.shape[1]:
             break
-        failures = 0 if accepted(rows, columns, sign, is_factor=True) else failures + 1
+        failures = 0 if accepted(rows, columns, sign, is_factor=has_floor) else failures + 1
     while len(found) < most and not fit.exhausted:
         scores, sizes, loadings = singular_triplets(rest.values, rest.loadings)
         blocks = searcher(rest.values.minus(scores * sizes, loadings).cells).candidates(level)
@@ -89,13 +89,20 @@ def _candidates(rest: _Rest, first: Block | None) -> Iterator[tuple[Indices, Ind
     if first is not None:
         yield *_by_observation(first, fit), first.sign
     for _, mode, vector in sorted(terms, key=lambda term: -term[0]):
-        down = rest.values.times(vector) if mode else vector
         across = vector if mode else rest.values.transposed_times(vector)
         across = across / np.linalg.norm(across)
         if all(abs(across @ earlier) < 0.9 for earlier in seen):
             seen.append(across)
-            (rows, row_sign), (columns, column_sign) = _peak(down, shape), _peak(across, np.ones(len(across)))
-            yield rows, columns, row_sign * column_sign
+            yield _rounded(rest.values, across, shape)
+
+
+def _rounded(values: Dense, across: Reals, shape: Reals) -> tuple[Indices, Indices, int]:
+    """Truncated power iteration from these loadings (Yuan and Zhang, 2013), which sheds the other factors."""
+    for _ in range(3):
+        columns = _peak(across, np.ones(len(across)))[0]
+        rows, sign = _peak(values.cells[:, columns] @ np.abs(across[columns]), shape)
+        across = shape[rows] @ values.cells[rows]
+    return rows, columns, sign
 
 
 def varimax(vectors: Reals) -> Reals:
@@ -132,7 +139,7 @@ def _joint_fit(
     """Alternate between the factors without the block, its heights, and its members. None unless it is flat."""
     fit, values, loadings = rest.fit, rest.values, rest.loadings
     shape = fit.weights * fit.data.row_units
-    scores = loadings[:0]
+    scores, gain = loadings[:0], 0.0
     for step in range(_ROUNDS):
         checkpoint()
         marks = np.zeros(len(shape))
@@ -151,27 +158,30 @@ def _joint_fit(
         residual = without.minus(scores * sizes, loadings)
         search = searcher(residual.minus(-marks[:, None], heights[:, None]).cells)
         free = _clear_of(across, heights)
-        gain = float((own @ own) * (free @ free))
+        before, gain = gain, float((own @ own) * (free @ free))
         uneven = _unevenness(residual, own, free, columns)
-        whole = float(np.var(marks) * len(marks) * (heights @ heights))
         earlier, order = (rows, columns), slice(None, None, -1 if fit.data.transposed else 1)
-        kept = min(gain / max(whole, 1e-300), 1)
-        block = search.polished(*earlier[order], sign, kept)
+        block = search.polished(*earlier[order], sign, gain / 2)
         rows, columns = _by_observation(block, fit)
-        if search.size is None and 2 <= len(likely := _likely_rows(residual, marks, shape, down, free)) < len(shape) - 1:
-            rows, block = likely, search.judged(*(likely, columns)[order], sign, kept)
-        if step and (all(map(np.array_equal, earlier, (rows, columns))) or uneven > 4 * _UNEVEN * gain):
+        if search.size is None:
+            # The factors take up part of each member that is still outside, which hides it from the search.
+            typical = np.full(len(heights), np.median(heights[earlier[1]]))
+            columns = np.union1d(columns, _likely(Dense(residual.cells.T), earlier[1], typical, across, own))
+            likely = _likely(residual, earlier[0], shape, down, free)
+            rows = likely if 2 <= len(likely) < len(shape) - 1 else rows
+            block = search.judged(*(rows, columns)[order], sign, gain / 2)
+        if step and (all(map(np.array_equal, earlier, (rows, columns))) or (uneven > gain and gain < 1.25 * before)):
             break
     return (replace(rest, values=without, loadings=loadings), search, block) if uneven <= _UNEVEN * gain else None
 
 
-def _likely_rows(residual: Dense, marks: Reals, shape: Reals, down: Reals, heights: Reals) -> Indices:
-    """The rows that are more likely in the block than not. Each would rise by its own `shape` times `heights`."""
+def _likely(residual: Dense, members: Indices, shape: Reals, fitted: Reals, across: Reals) -> Indices:
+    """The rows that are more likely in the block than not. Each would rise by its own `shape` times `across`."""
     noise = float(residual.squares(0).sum()) / residual.size
-    information = shape**2 * (1 - (orthonormal(down.astype(np.float64)) ** 2).sum(axis=1)) * (heights @ heights)
-    evidence = shape * residual.times(heights) + np.where(marks > 0, information, -information) / 2
-    share = np.mean(marks > 0)
-    return np.flatnonzero(evidence > noise * math.log((1 - share) / share))
+    information = shape**2 * (1 - (orthonormal(fitted.astype(np.float64)) ** 2).sum(axis=1)) * (across @ across)
+    evidence = shape * residual.times(across) - information / 2
+    evidence[members] += information[members]
+    return np.flatnonzero(evidence > noise * math.log((len(shape) + 1) / len(members) - 1))
 
 
 def _first_factors(rest: _Rest, marks: Reals, columns: Indices, is_factor: bool) -> tuple[Reals, Reals]:

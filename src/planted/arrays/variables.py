@@ -87,7 +87,9 @@ def prepare_variables(array: Array, side: str, covariates: Reals | None) -> Vari
         notes += removed
     for word, kept, length in zip(data.sides, data.kept, values.shape, strict=True):
         if len(kept) < length:
-            notes.append(f"{word.capitalize()}s that are constant, empty or nearly so ({length - len(kept):,}) are left out.")
+            notes.append(
+                f"{word.capitalize()}s that are constant, empty or nearly so ({length - len(kept):,}) are left out."
+            )
     return replace(data, notes=notes)
 
 
