@@ -1,4 +1,5 @@
 import bz2
+import csv
 import gzip
 import io
 import lzma
@@ -10,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from planted import Graph, InputError, Table, read
-from planted.io import integers, text
-from planted.io.dialect import Dialect
-from planted.io.grid import Grid
+from planted.io.tabular import integers, text
+from planted.io.tabular.dialect import Dialect
+from planted.io.tabular.grid import tokenise
 
 PAIRS = [("ann", "bo"), ("bo", "cy"), ("cy", "ann"), ("cy", "di")]
 NUMBERS = [("1", "2"), ("2", "30"), ("30", "1"), ("30", "4")]
@@ -98,12 +99,12 @@ def test_streams_and_standard_input(monkeypatch):
         ),
         ("1 2\n2 3\n1 3 4\n3 4\n", "line 3 .*--layout lists", {"layout": "lists"}, 5),
         ("a pp b\nb pp c\n", "line 1 .*--columns", {"columns": "1,3"}, 2),
-        ("mon,a,b\ntue,b,c\nwed,c,a\n", "--columns 2,3", {"columns": (2, 3)}, 3),
+        ("mon,a,b\ntue,b,c\nwed,c,a\n", "2 and 3 have more in common.*--columns", {"columns": (2, 3)}, 3),
         ("1 2 1\n2 3 0\n3 1 1\n3 4 0\n", "--weight 3", {"weight": 3}, 2),
         (lines("{} {} 5 6 7 8\n", NUMBERS), "--layout edges", {"layout": "edges"}, 4),
         ("a b 0,5\nb c 1,5\n", "--separator space", {"separator": "space"}, 2),
         ("0704.0001 0704.0002\n0704.0002 0704.0003\n", "--layout edges", {"layout": "edges"}, 2),
-        (lines("{i}000 {} {}\n", [(i, (i + 1) % 20) for i in range(20)]), "2,3", {"columns": "2,3"}, 20),
+        (lines("{i}000 {} {}\n", [(i, (i + 1) % 20) for i in range(20)]), "2 and 3", {"columns": "2,3"}, 20),
         ("a:b\nb:c\n", "--separator", {"separator": ":"}, 2),
         ("é,b\nb,c\n".encode("cp1252"), "--encoding", {"encoding": "cp1252"}, 2),
         ("1\t2\n2\t3\n".encode("utf-16"), "--encoding", {"encoding": "utf-16"}, 2),
@@ -229,7 +230,7 @@ def test_the_fast_reader_agrees_with_the_general_one(load, contents, pairs, sepa
     content = end.join(separator.join(map(str, [*row, weight] if weight else row)) for row in rows)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(integers, "_PIECE", 16)
-        patch.setattr("planted.io.grid.Grid.from_text", None)
+        patch.setattr("planted.io.tabular.grid.tokenise", None)
         fast = load(content, jobs=2)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(text, "read_integers", lambda *_: None)
@@ -250,20 +251,33 @@ def test_a_time_of_zero_is_an_edge_and_a_weight_of_zero_is_none(load):
     assert load("from to weight\n" + rows).m == 19
 
 
-@settings(max_examples=300)
-@given(st.text('ab ,,\t""\n\n#{}\'\u00a0', max_size=24), st.sampled_from(", \t"), st.integers(0, 1))
-def test_splitting_in_bulk_agrees_with_splitting_line_by_line(content, separator, skip):
-    dialect = Dialect(separator, "#", skip)
-    try:
-        rows = list(dialect.rows(io.StringIO(content)))
-    except InputError:
-        with pytest.raises(InputError):
-            Grid.from_text(content, dialect)
-        return
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("planted.io.grid._PIECE", 5)
-        grid = Grid.from_text(content, dialect)
-    assert [grid.row(i) for i in range(len(grid))] == rows
+CELLS = st.text('ab ,;"\n#\u00a0', max_size=4)
+
+
+@settings(max_examples=200)
+@given(st.lists(st.lists(CELLS, min_size=1, max_size=4), max_size=6), st.sampled_from(",;\t"), st.booleans())
+def test_the_tokeniser_reads_what_the_csv_module_writes(rows, separator, quote_all):
+    expected, content = [], io.StringIO()
+    writer = csv.writer(content, delimiter=separator, lineterminator="\n", quoting=int(quote_all))
+    for row in rows:
+        content.write('% a "remark\n' if row[0] == "a" else "")
+        expected.append((content.getvalue().count("\n") + 1, [cell.strip() for cell in row]))
+        writer.writerow(row)
+    whole = content.getvalue().encode()
+    for pieces in ([whole], whole.splitlines(keepends=True)):
+        assert tokenise(pieces, Dialect(separator, "%")).rows() == [row for row in expected if any(row[1])]
+
+
+@given(st.lists(st.text("ab1 ,\t", max_size=8), min_size=1, max_size=5), st.sampled_from(", \t"))
+def test_plain_lines_are_split_as_the_tokeniser_would(lines, separator):
+    dialect = Dialect(separator, "#")
+    assert dialect.rows(lines) == tokenise(["\n".join([*lines, ""]).encode()], dialect).rows()
+
+
+@pytest.mark.parametrize("line", ['5" disk,"b, c"', ' "5"" disk" , "b, c" '])
+def test_a_quotation_mark_may_be_part_of_a_name(load, line):
+    graph = load(f'source,target\n{line}\n"Al" Smith,5" disk\n')
+    assert graph.labels.tolist() == ['"Al" Smith', '5" disk', "b, c"]
 
 
 @pytest.mark.parametrize("row", ["{age},{sex}", "P{i},{sex}", "P{i},{age},{sex}"])
@@ -274,4 +288,4 @@ def test_subjects_with_measurements_are_not_taken_for_pairs(row, load):
     with pytest.raises(InputError, match="--layout matrix"):
         load(content)
     assert len(load(content, layout="matrix").values) == 40
-    assert load(content, two_mode=True).columns >= 2
+    assert load(content, columns="1,2").columns >= 2

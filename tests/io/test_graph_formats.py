@@ -157,3 +157,53 @@ def test_igraph():
     assert isinstance(graph, Graph)
     assert (graph.labels.tolist(), graph.m) == (list("abc"), 1)
     assert read(igraph.Graph.Full_Bipartite(2, 3)).columns == 3
+
+
+PATH = (set("1234"), {frozenset("12"), frozenset("23")})
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        ("% note\n4 2\n2\n1 3\n2\n\n", "a.graph"),
+        ("4 2 11 2\n7 7 2 5\n7 7 1 5 3 9\n7 7 2 9\n7 7\n", "a.txt"),
+        ("4 2 001\n2 5\n1 5 3 9\n2 9\n\n", "a.metis"),
+        ("2 pp 1 3\n4\n", "a.sif"),
+        ("1 2\n2 3\n4\n", "edges.graph"),
+        ("p sp 4 2\na 1 2 0\na 2 3 5\n", "a.gr"),
+        ("% sym weighted\n% 2 4 4\n1 2 0\n2 3 0\n", "out.a"),
+        ("A title\n*Vertices 4\n*Edges\n1: 1 2\n2: 2 -3\n", "a.net"),
+        ("2 1 3\n4\n", "a.adjlist"),
+    ],
+)
+def test_formats_follow_their_specifications(load, contents, content, name):
+    assert contents(load(content, name)) == PATH
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "message"),
+    [
+        ("5 4\n2 3 4\n1\n1\n", "a.graph", "incomplete.*METIS"),
+        ("3 2\n2\n3 1\n1\n", "a.metis", "both ends"),
+        ("a pp b c\nb pp c\nc pp d e f\n", "a.txt", "--format sif"),
+        ("# Nodes: 4 Edges: 5\n1\t2\n2\t3\n", "a.txt", "declares 5 edges and lists 2"),
+        ("*Vertices 3\n*Matrix\n0 1 0\n1 0 0\n", "a.net", "declares 3 rows"),
+        (GRAPHML.format("b").replace("<graph>", '<graph parse.edges="3">'), "a.xml", "declares 3 edges"),
+        ('<gexf><graph><nodes count="2"><node id="a"/></nodes></graph></gexf>', "a.xml", "declares 2 vertices"),
+        ("%%MatrixMarket matrix coordinate real general\n5 5 1\n1 2 1 234\n", "a.mtx", "more or fewer"),
+    ],
+)
+def test_a_file_that_breaks_its_specification_is_refused(load, content, name, message):
+    with pytest.raises(InputError, match=message):
+        load(content, name)
+
+
+def test_konect_declares_both_sides(load):
+    table = load("% bip unweighted\n% 3 3 4\n1 1\n1 2\n2 1\n")
+    assert table.to_scipy().toarray().tolist() == [[1, 1, 0, 0], [1, 0, 0, 0], [0, 0, 0, 0]]
+
+
+def test_names_in_sif_may_hold_spaces_between_tabs(load):
+    graph = load("a b\tbinds to\tc\td e\nc\tblocks\td e\n", "a.sif")
+    assert (graph.labels.tolist(), graph.m) == (["a b", "c", "d e"], 3)
+    assert "2 relations were merged" in " ".join(graph.reading.notes)

@@ -2,6 +2,7 @@ import io
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 from planted import Array, InputError, read
@@ -86,3 +87,25 @@ def test_departments(real_data):
     path = real_data / "networks/email-Eu-core-department-labels.txt.gz"
     blocks, department = block_numbers(graph, path), np.loadtxt(path)[:, 1]
     assert len(set(blocks)) == len(set(zip(blocks, department, strict=True))) == 42
+
+
+@pytest.mark.parametrize(
+    "top", ["sep=;\n", "Who is where\n\n", "sep=;\nExported;today\n\nvertex;block\n", "#vertex;block\n"]
+)
+def test_blocks_below_a_title(top):
+    content = top + "7;x\n007;x\n=x;y\nAcme, Inc.;y\nLa Paz;x\n"
+    assert block_numbers(GRAPH, io.StringIO(content)).tolist() == [0, 0, 1, 1, 0]
+
+
+@pytest.mark.parametrize("top", ["sep=,\n", "Suspects\n\n", "Suspects of May\nmember\n", "Suspects, May\n\nid\n"])
+def test_a_list_of_labels_below_a_title(top):
+    assert group_rows(GRAPH, io.StringIO(top + "7\nLa Paz\n")).tolist() == [0, 4]
+    assert read(GRAPH, vertices=io.StringIO(top + "7\n007\nnew\n")).labels.tolist() == ["7", "007", "new"]
+
+
+def test_blocks_in_a_workbook_or_in_parquet(tmp_path):
+    blocks = {"vertex": ["7", "007", "=x", "Acme, Inc.", "La Paz"], "block": [1, 1, 2, 2, 1]}
+    pl.DataFrame(blocks).write_excel(tmp_path / "blocks.xlsx", position=(2, 1))
+    pl.DataFrame(blocks).write_parquet(tmp_path / "blocks.parquet")
+    for path in tmp_path.iterdir():
+        assert block_numbers(GRAPH, path).tolist() == [0, 0, 1, 1, 0]

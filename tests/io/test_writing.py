@@ -136,3 +136,25 @@ def test_an_input_is_never_replaced(tmp_path):
 def test_a_written_graph_is_not_said_to_have_lost_direction(name, tmp_path):
     write(ErdosRenyi(120, 0.1).sample(rng=0).data, tmp_path / name)
     assert not any("Direction" in note for note in read(tmp_path / name).reading.notes)
+
+
+@pytest.mark.parametrize("name", ["x.csv", "x.parquet", "x.npz", "x.csv.gz"])
+def test_a_write_that_finds_no_room_names_its_file(tmp_path, name):
+    resource = pytest.importorskip("resource")
+    values, before = np.random.default_rng(0).normal(size=(300, 40)), resource.getrlimit(resource.RLIMIT_FSIZE)
+    write(values, tmp_path / name)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, before[1]))
+    try:
+        with pytest.raises(OSError, match=name) as failure:
+            write(-values, tmp_path / name)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert failure.value.filename == str(tmp_path / name)
+    assert [path.name for path in tmp_path.iterdir()] == [name]
+    np.testing.assert_array_equal(read(tmp_path / name).values, values)
+
+
+@pytest.mark.parametrize("name", ["x.csv", "x.parquet"])
+def test_a_label_that_is_no_text_names_the_file(tmp_path, name):
+    with pytest.raises(InputError, match=f"{name}: .*surrogate"):
+        write(Graph.from_edges(2, [0], [1], ["a\ud800", "b"]), tmp_path / name)

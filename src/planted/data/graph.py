@@ -2,6 +2,7 @@
 
 import copy
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
@@ -9,8 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from planted.data import bits as bit_rows
 from planted.data.bits import Bits
-from planted.data.reading import Labels, Reading, names
-from planted.errors import InputError
+from planted.data.entries import Columns, Entries
+from planted.data.reading import Labels, Reading, checked_labels, names
+from planted.errors import InputError, whole_number
 from planted.runtime import kernel
 
 Vertices = NDArray[np.int32]
@@ -25,8 +27,13 @@ _CHUNK = 1 << 15
 class Graph:
     """Vertices 0..n-1 with optional labels. The other layouts are derived on first use and then kept.
 
-    Build one with `from_edges` or `from_matrix`, or with `planted.read`.
+    Build one with `from_edges` or `from_matrix`, or with `planted.read`. A graph that was read also keeps what
+    the input said beside the pairs: its `entries`, the vertices' `attributes`, and their `ids` in a graph format.
     """
+
+    entries: Entries | None = None
+    attributes: Columns = MappingProxyType({})
+    ids: Labels = None
 
     def __init__(self, n: int, labels: Labels = None, **layout: Any) -> None:
         """Wrap a trusted layout, given as `bits=` or `pairs=`."""
@@ -38,11 +45,12 @@ class Graph:
     @classmethod
     def from_edges(cls, n: int, u: ArrayLike, v: ArrayLike, labels: Labels = None) -> Self:
         """Build from the ends of each edge. Self-loops are dropped and repeats merged; both are counted."""
-        u, v = np.asarray(u), np.asarray(v)
+        n, u, v = whole_number("n", n, 0, 2**31 - 1), np.asarray(u), np.asarray(v)
+        labels = checked_labels(labels, n)
         if u.shape != v.shape or u.ndim != 1:
             raise InputError(f"u and v must be flat and equally long; got shapes {u.shape} and {v.shape}")
-        if len(u) and any(end.dtype.kind not in "iu" or end.min() < 0 or end.max() >= n for end in (u, v)):
-            raise InputError(f"the ends of an edge must be whole numbers between 0 and n-1={n - 1}")
+        for end in (u, v):
+            check_indices("the ends of an edge", end, n)
         keys = np.empty(len(u), np.int64)
         for at in range(0, len(u), _CHUNK):  # In pieces that stay in the cache.
             a, b = (end[at : at + _CHUNK].astype(np.int64) for end in (u, v))
@@ -57,9 +65,12 @@ class Graph:
     @classmethod
     def from_matrix(cls, matrix: NDArray[np.bool_], labels: Labels = None) -> Self:
         """Build from a square boolean matrix. A pair is joined if either of its two cells is set."""
-        n = len(matrix)
-        if matrix.shape != (n, n):
+        matrix = np.asarray(matrix)
+        if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
             raise InputError(f"an adjacency matrix must be square; got shape {matrix.shape}")
+        if matrix.dtype.kind not in "biu":
+            raise InputError(f"an adjacency matrix must be boolean; got dtype {matrix.dtype}, which planted.read takes")
+        n, labels = len(matrix), checked_labels(labels, len(matrix))
         bits = bit_rows.pack(matrix)
         loops = np.flatnonzero(matrix.diagonal())
         bits[loops, loops >> 6] ^= bit_rows.ONE << (loops & 63).astype(np.uint64)
@@ -162,6 +173,16 @@ class Graph:
 
     def __repr__(self) -> str:
         return f"Graph({self.n:,} vertices, {self.m:,} edges)"
+
+
+def check_indices(name: str, indices: NDArray[Any], count: int) -> None:
+    if not indices.size:
+        return
+    if indices.dtype.kind not in "iu":
+        raise InputError(f"{name} must be whole numbers between 0 and {count - 1}; got dtype {indices.dtype}")
+    for extreme in (indices.min(), indices.max()):
+        if not 0 <= extreme < count:
+            raise InputError(f"{name} must be whole numbers between 0 and {count - 1}; got {extreme}")
 
 
 @kernel

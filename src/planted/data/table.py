@@ -6,8 +6,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from planted.data.graph import Graph
-from planted.data.reading import Labels, Reading, names
+from planted.data.graph import Graph, check_indices
+from planted.data.reading import Labels, Reading, checked_labels, names
+from planted.errors import InputError, whole_number
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +30,14 @@ class Table:
         column_labels: Labels = None,
     ) -> Self:
         """Build from the (row, column) numbers of the filled cells. Repeats are merged and counted."""
-        graph = Graph.from_edges(sum(shape), row, np.asarray(column, dtype=np.int64) + shape[0])
-        return cls(graph, shape[0], row_labels, column_labels)
+        if len(shape) != 2:
+            raise InputError(f"shape must give the numbers of rows and columns; got {shape!r}")
+        rows, columns = (whole_number("shape", side, 0) for side in shape)
+        row, column = np.asarray(row), np.asarray(column)
+        check_indices("the rows", row, rows)
+        check_indices("the columns", column, columns)
+        graph = Graph.from_edges(rows + columns, row, column.astype(np.int64) + rows)
+        return cls(graph, rows, checked_labels(row_labels, rows), checked_labels(column_labels, columns))
 
     @property
     def columns(self) -> int:

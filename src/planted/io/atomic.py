@@ -1,5 +1,6 @@
 """Output is written whole or not at all, and never over the input."""
 
+import errno
 import os
 import secrets
 import shutil
@@ -42,8 +43,8 @@ def replacing(path: PathLike, protect: Iterable[PathLike | None] = ()) -> Iterat
     """
     target = check_output(path, protect)
     temporary = target.with_name(f".part-{secrets.token_hex(4)}-{Path(path).name[-50:]}")
-    temporary.touch(exist_ok=False)
     try:
+        temporary.touch(exist_ok=False)
         _unfinished.add(temporary)
         if target.exists():
             shutil.copymode(target, temporary)
@@ -51,8 +52,18 @@ def replacing(path: PathLike, protect: Iterable[PathLike | None] = ()) -> Iterat
         with temporary.open("ab") as written:
             os.fsync(written.fileno())
         temporary.replace(target)
+    except UnicodeEncodeError as error:
+        text = ascii(error.object[max(error.start - 20, 0) : error.end + 20])
+        raise InputError(f"cannot write to {path}: {text} holds half of a surrogate pair, which is no text") from error
+    except Exception as error:
+        # Polars reports a full disk as an error of its own, and the system names the temporary or no file.
+        if not isinstance(error, OSError) and not type(error).__module__.startswith("polars"):
+            raise
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+        raise OSError(getattr(error, "errno", None) or errno.EIO, cause, os.fspath(path)) from error
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            temporary.unlink()
         _unfinished.discard(temporary)
 
 

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from planted.data import Array, Data, Graph
 from planted.errors import InputError
-from planted.io import headers
 from planted.io import source as sources
 from planted.io.limits import check_cells
-from planted.io.numbers import parse_numbers
 from planted.io.options import flag
-from planted.io.sidecar import file_cells
+from planted.io.tabular import words
+from planted.io.tabular.numbers import parse_numbers
+from planted.io.tabular.sidecar import file_cells
+from planted.io.tabular.top import by_column
 from planted.text import count, quoted, some
 
 _OPTION = flag("covariates")
@@ -37,8 +38,8 @@ class _Column:
         """Whether it is an index, or text that differs on every row."""
         if self.form == "index" or (self.form == "cells" and self.name in ("", "Unnamed: 0")):
             return True
-        words = all(isinstance(item, str) and (self.form != "cells" or headers.is_text(item)) for item in self.items)
-        return words and len(set(self.items)) == len(self.items)
+        worded = all(isinstance(item, str) and (self.form != "cells" or words.is_text(item)) for item in self.items)
+        return worded and len(set(self.items)) == len(self.items)
 
 
 def design_matrix(data: Data, covariates: Any, mode: int, encoding: str | None = None) -> NDArray[np.float64]:
@@ -78,18 +79,18 @@ def design_matrix(data: Data, covariates: Any, mode: int, encoding: str | None =
 
 def _from_file(source: Any, labels: list[str], size: int, encoding: str | None) -> list[_Column]:
     with sources.named(source):
-        first, *rest = file_cells(source, encoding)
-        below = list(zip(*rest, strict=True)) or [()] * len(first)
         known = set(labels)
+        first, *rest = file_cells(source, encoding, known)
+        if longer := [row for row in rest if any(row[len(first) :])]:
+            raise InputError(f"the row {some(longer[0])} has more cells than the first, {some(first)}")
+        below = by_column(rest, len(first)) or [()] * len(first)
         keys = [j for j, cells in enumerate(below) if 2 * len(known.intersection(cells)) > len(known)]
-        words = [
-            headers.is_text(top) and headers.mostly_numbers(cells) for top, cells in zip(first, below, strict=True)
-        ]
+        named = [words.is_text(top) and words.mostly_numbers(cells) for top, cells in zip(first, below, strict=True)]
         if keys and len(first) > 1:
             has_header = first[keys[0]] not in known  # If it is a spare row instead, nothing is lost.
         else:
             lone = all(top not in cells and len({*cells}) < len(cells) for top, cells in zip(first, below, strict=True))
-            has_header = len(rest) == size or any(words) or not first[0] or (lone and all(map(headers.is_text, first)))
+            has_header = len(rest) == size or any(named) or not first[0] or (lone and all(map(words.is_text, first)))
     if not has_header:
         return [
             _Column(str(j + 1), [top, *cells], "cells") for j, (top, cells) in enumerate(zip(first, below, strict=True))
@@ -102,7 +103,7 @@ def _with_index(columns: list[_Column]) -> list[_Column]:
     """A first column that is named as an id, and tells the rows apart, holds labels even if they are numbers."""
     if len(columns) > 1:
         first = columns[0]
-        named = headers.is_index(first.name) or (len(first.name) > 2 and headers.is_heading(first.name))
+        named = words.is_index(first.name) or (len(first.name) > 2 and words.is_heading(first.name))
         if named and len(set(map(str, first.items))) == len(first.items):
             return [replace(first, form="index"), *columns[1:]]
     return columns
@@ -157,12 +158,12 @@ def _key(columns: list[_Column], labels: list[str]) -> _Column | None:
     def found(column: _Column) -> int:
         return len(wanted.intersection(map(str, column.items)))
 
-    numbered = headers.is_run(labels)  # Then the data's labels may be no more than positions.
+    numbered = words.is_run(labels)  # Then the data's labels may be no more than positions.
     candidates = [column for column in columns if column.is_label and (found(column) or not numbered)]
     if len(columns) > 1:
         worded = [column for column in columns if isinstance(next(iter(column.items), None), str)]
         candidates += [
-            c for c in worded if (c is columns[0] or headers.is_text(c.items[0])) and 2 * found(c) > len(wanted)
+            c for c in worded if (c is columns[0] or words.is_text(c.items[0])) and 2 * found(c) > len(wanted)
         ]
     return max(candidates, key=found, default=None)
 
@@ -197,7 +198,7 @@ def _encoded(column: _Column, labels: list[str]) -> NDArray[Any]:
 
     items = column.items
     refuse([item is None or item != item for item in items])
-    if column.form == "cells" and headers.mostly_numbers(items):
+    if column.form == "cells" and words.mostly_numbers(items):
         numbers = parse_numbers(pl.Series(items), None, place)
     elif column.form == "values" and all(_is_quantity(item) for item in items):
         numbers = np.array(items, np.float64)

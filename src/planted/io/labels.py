@@ -1,5 +1,6 @@
 """Lists of labels that go with the data: a group, the vertices' blocks, the vertex list."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from typing import Any
@@ -9,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planted.data import Array, Data, Graph, Table
+from planted.data.entries import rows_of
 from planted.errors import InputError
-from planted.io import headers
 from planted.io import source as sources
-from planted.io.dialect import BLANKS, Dialect, read_head
-from planted.io.edges import NO_EDGES
-from planted.io.options import ReadOptions, flag
+from planted.io.assemble import NO_EDGES
+from planted.io.options import flag
+from planted.io.tabular import words
 from planted.text import count, quoted, some, were
 
 _LABEL_HEADINGS = ("member", "members", "vertex", "node", "label", "name", "id", "account", "row")
@@ -69,6 +70,13 @@ def group_rows(data: Data, group: Any, encoding: str | None = None) -> NDArray[n
 def block_numbers(data: Data, blocks: Any, encoding: str | None = None) -> NDArray[np.int64]:
     """One number a vertex, counting the blocks from 0 in the order in which the vertices meet them."""
     rows = Rows(data)
+    attributes = {} if isinstance(data, Array) else (data if isinstance(data, Graph) else data.graph).attributes
+    if attributes and isinstance(blocks, str) and blocks != "-" and not os.path.exists(os.path.expanduser(blocks)):
+        if blocks not in attributes:
+            raise InputError(
+                f"{flag('blocks')} must be a file or one of the attributes {some(attributes, 12)}; got {quoted(blocks)}"
+            )
+        blocks = dict(zip(rows.labels, attributes[blocks], strict=False))
     pairs = _block_pairs(blocks, rows, encoding)
     advice = f". If they are vertices without edges, add them with {flag('vertices')}"
     found = rows.find([label for label, _ in pairs], "blocks", advice * isinstance(data, Graph))
@@ -99,6 +107,7 @@ def on_vertices(data: Data, vertices: Any, encoding: str | None = None) -> Graph
     if not inside.any():
         raise InputError(f"{NO_EDGES} among the {flag('vertices')} given; its labels look like {some(rows.labels, 3)}")
     graph = Graph.from_edges(len(labels), u[inside], v[inside], np.fromiter(labels, object, len(labels)))
+    _carry_over(data, graph, number)
     kept, notes = int(np.count_nonzero(number >= 0)), list(data.reading.notes)
     if kept < graph.n:
         notes.append(f"{were(graph.n - kept, 'vertex', 'vertices')} added from the vertex list, without edges.")
@@ -108,6 +117,17 @@ def on_vertices(data: Data, vertices: Any, encoding: str | None = None) -> Graph
     return graph.with_reading(replace(data.reading, notes=tuple(notes)))
 
 
+def _carry_over(old: Graph, new: Graph, number: NDArray[Any]) -> None:
+    """Give `new` the entries and attributes of `old`, whose vertex i became `number[i]`, or -1 if it was dropped."""
+    if old.entries is not None:
+        u, v = number[old.entries.u], number[old.entries.v]
+        inside = (u >= 0) & (v >= 0)
+        new.entries = replace(old.entries, u=u[inside], v=v[inside], columns=rows_of(old.entries.columns, inside))
+    origin = np.full(new.n, -1)
+    origin[number[number >= 0]] = np.flatnonzero(number >= 0)
+    new.attributes = {name: np.append(column, np.array([None]))[origin] for name, column in old.attributes.items()}
+
+
 def _as_list(values: Any, option: str) -> list[Any]:
     if not isinstance(values, Iterable) or isinstance(values, bytes):
         raise InputError(f"{flag(option)} must be a file or a collection; got {quoted(values)}")
@@ -115,21 +135,11 @@ def _as_list(values: Any, option: str) -> list[Any]:
     return sorted(items, key=str) if isinstance(values, Set) else items
 
 
-def _file_rows(source: Any, rows: Rows, encoding: str | None, *, pairs: bool) -> list[list[str]]:
-    """The cells of a file that lists labels, which may hold spaces and commas themselves."""
+def _file_rows(source: Any, rows: Rows, encoding: str | None) -> list[list[str]]:
+    from planted.io.tabular.sidecar import file_cells
+
     with sources.named(source):
-        content = sources.load(source)
-        dialect = read_head(content, ReadOptions(encoding=encoding)).dialect
-        lines = content.text(encoding).split("\n")
-        if not pairs or dialect.separator == BLANKS:
-            dialect = Dialect(dialect.separator, r"[ \t]*[#%]([ \t#%]|$)")
-        cells = [row.cells for row in dialect.rows(line + "\n" for line in lines)]
-        if not cells:
-            raise InputError("it lists no labels")
-    whole = [line.strip() for line in lines if line.strip() and not line.startswith(("# ", "% "))]
-    if not pairs and _known(whole, rows) > max(_known(_column(cells, j), rows) for j in range(len(cells[0]))):
-        return [[line] for line in whole]
-    return cells
+        return file_cells(source, encoding, rows.number)
 
 
 def _column(cells: list[list[str]], index: int) -> list[str]:
@@ -142,21 +152,21 @@ def _known(labels: list[str], rows: Rows) -> int:
 
 def _label_column(cells: list[list[str]], rows: Rows) -> tuple[int, list[str] | None]:
     """Which column holds the labels, and the header if there is one."""
-    keys = [headers.key(cell) for cell in cells[0]]
+    keys = [words.key(cell) for cell in cells[0]]
     named = [keys.index(word) for word in _LABEL_HEADINGS if word in keys]
     index = max(named or range(len(keys)), key=lambda j: len({*_column(cells, j)} & rows.number.keys()))
     if not named and _known(_column(cells, 0), rows):
         index = 0
     top = cells[0][index]
-    over_numbers = headers.is_text(top) and all(map(headers.is_number, _column(cells[1:], index)))
-    is_header = rows.get(top) is None and (named or over_numbers or headers.is_heading(top)) and cells[1:]
+    over_numbers = words.is_text(top) and all(map(words.is_number, _column(cells[1:], index)))
+    is_header = rows.get(top) is None and (named or over_numbers or words.is_heading(top)) and cells[1:]
     return index, keys if is_header else None
 
 
 def _labels(given: Any, rows: Rows, option: str, encoding: str | None) -> list[Any]:
     if not sources.is_source(given):
         return _as_list(given, option)
-    cells = _file_rows(given, rows, encoding, pairs=False)
+    cells = _file_rows(given, rows, encoding)
     if len(cells) == 1:
         return [cell for cell in cells[0] if cell]
     index, header = _label_column(cells, rows)
@@ -169,7 +179,7 @@ def _labels(given: Any, rows: Rows, option: str, encoding: str | None) -> list[A
 
 def _block_pairs(blocks: Any, rows: Rows, encoding: str | None) -> list[tuple[Any, Any]]:
     if sources.is_source(blocks):
-        cells = _file_rows(blocks, rows, encoding, pairs=True)
+        cells = _file_rows(blocks, rows, encoding)
         index, header = _label_column(cells, rows)
         named = [header.index(word) for word in _BLOCK_HEADINGS if header and word in header]
         if not named and any(len(row) != 2 for row in cells):

@@ -16,6 +16,9 @@ RUN_CELL_BYTES = 64
 RUN_ENTRY_BYTES = 80
 """The memory that testing a sparse matrix takes, for each cell that is not zero."""
 
+TEXT_CELL_BYTES = 40
+"""The memory that reading a table takes, for each cell."""
+
 HELD_CELL_BYTES = 16
 """The memory that reading a dense array takes, for each cell, if it may yet turn out to be a network."""
 

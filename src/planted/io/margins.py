@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planted.data.reading import Labels
-from planted.io.headers import is_total
+from planted.io.tabular.words import is_total
 from planted.text import quoted
 
 _MIRRORED = "Only one triangle of the matrix is filled, so it was mirrored."

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from planted.data import Array, Data, Graph, Reading, Table
+from planted.data import Array, Data, Entries, Graph, Reading, Table
 from planted.data.array import canonical, cell_name, check_form, refuse_infinite
+from planted.data.entries import rows_of
 from planted.data.reading import Labels
 from planted.errors import InputError
-from planted.io.edges import two_mode_note, weight_notes
-from planted.io.headers import chosen_columns
+from planted.io.assemble import annotate, two_mode_note, weight_notes
 from planted.io.limits import RUN_CELL_BYTES, check_cells, check_entries, check_vertices
 from planted.io.margins import drop_totals, filled, match_columns, mirror_sparse_triangle, mirror_triangle
-from planted.io.notes import annotate
 from planted.io.options import ReadOptions, flag
+from planted.io.tabular.words import chosen_columns
 from planted.text import were
 
 _AS_NUMBERS = f"{flag('kind', 'matrix')} tests its numbers instead"
@@ -63,7 +63,8 @@ def from_sparse(matrix: Any, options: ReadOptions, labels: tuple[Labels, ...] = 
     least = options.min_weight
     keep = np.ones(cells.nnz, bool) if least is None else cells.data >= least
     notes = weight_notes(cells.data[keep], least, cells.nnz - int(np.count_nonzero(keep)))
-    return annotate(_from_cells(matrix.shape, cells.row[keep], cells.col[keep], labels, options, why), *notes)
+    entries = _entries((cells.row[keep], cells.col[keep]), cells.data[keep])
+    return annotate(_from_cells(matrix.shape, entries, labels, options, why), *notes)
 
 
 def from_chosen(values: Any, options: ReadOptions, labels: tuple[Labels, ...], places: Sequence[int]) -> Data:
@@ -137,9 +138,31 @@ def _dense_network(values: NDArray[Any], labels: tuple[Labels, ...], options: Re
     square = len(values) == values.shape[1] and not options.two_mode
     if square and (_same_sides(labels) or (len(values) > 4 and np.array_equal(joined, joined.T))):
         graph = Graph.from_matrix(joined, _vertex_labels(labels))
+        if values.dtype.kind != "b" and ((weights := values[joined]) != 1).any():
+            graph.entries = _once(_entries(np.nonzero(joined), weights), graph)
         return annotate(graph, *_graph_note(why), *notes)
-    row, column = np.nonzero(joined)
-    return annotate(_from_cells(values.shape, row, column, labels, options, why), *notes)
+    entries = _entries(np.nonzero(joined), values[joined])
+    return annotate(_from_cells(values.shape, entries, labels, options, why), *notes)
+
+
+def _entries(places: tuple[NDArray[Any], ...], cells: NDArray[Any]) -> Entries:
+    row, column = places
+    return Entries(row, column, True, {"weight": cells.astype(np.float64)} if (cells != 1).any() else {})
+
+
+def _once(entries: Entries, graph: Graph) -> Entries:
+    """The cells of a symmetric matrix are undirected edges, each listed twice."""
+    upper, lower = entries.u < entries.v, entries.u > entries.v
+    if not np.count_nonzero(upper) == np.count_nonzero(lower) == graph.m:
+        return entries
+    if (weights := entries.columns.get("weight")) is not None:
+        above, below = (
+            weights[half][np.lexsort((a[half], b[half]))]
+            for half, a, b in ((upper, entries.v, entries.u), (lower, entries.u, entries.v))
+        )
+        if not np.array_equal(above, below):
+            return entries
+    return Entries(entries.u[~lower], entries.v[~lower], False, rows_of(entries.columns, ~lower))
 
 
 def _same_sides(labels: tuple[Labels, ...]) -> bool:
@@ -157,28 +180,28 @@ def _graph_note(why: str) -> list[str]:
 
 def _from_cells(
     shape: tuple[int, ...],
-    row: NDArray[Any],
-    column: NDArray[Any],
+    entries: Entries,
     labels: tuple[Labels, ...],
     options: ReadOptions,
     why: str,
 ) -> Graph | Table:
-    square = shape[0] == shape[1]
+    square, row, column = shape[0] == shape[1], entries.u, entries.v
     if square and not options.two_mode and _same_sides(labels):
-        return _graph(shape[0], row, column, _vertex_labels(labels), _graph_note(why))
+        return _graph(shape[0], entries, _vertex_labels(labels), _graph_note(why))
     sides = [mode.tolist() for mode in labels if mode is not None]
     if options.two_mode is False:
         if len(sides) < 2:  # Nothing says which row is which column, so all are different vertices.
-            return Graph.from_edges(shape[0] + shape[1], row, column + shape[0])
+            return _graph(sum(shape), replace(entries, v=column + shape[0], directed=False), None, [])
         number: dict[Any, int] = {}
         first, second = (np.array([number.setdefault(x, len(number)) for x in side]) for side in sides)
-        return _graph(len(number), first[row], second[column], np.fromiter(number, object), [])
+        return _graph(len(number), replace(entries, u=first[row], v=second[column]), np.fromiter(number, object), [])
     if square and not options.two_mode and not set(sides[0]).isdisjoint(sides[1]):
         raise InputError(
             f"its rows and columns share some labels but not all: {flag('two_mode', False)} matches them "
             f"by label, and {flag('two_mode', True)} keeps them apart"
         )
     table = Table.from_pairs((shape[0], shape[1]), row, column, *labels)
+    table.graph.entries = replace(entries, v=column + shape[0], directed=None)
     reason = "its rows and columns have different labels" if square else "it is not square"
     notes = two_mode_note(table, "" if options.two_mode else reason)
     if why:
@@ -186,9 +209,10 @@ def _from_cells(
     return annotate(table, *notes)
 
 
-def _graph(n: int, row: NDArray[Any], column: NDArray[Any], labels: Labels, notes: list[str]) -> Graph:
-    graph = Graph.from_edges(n, row, column, labels)
+def _graph(n: int, entries: Entries, labels: Labels, notes: list[str]) -> Graph:
+    graph = Graph.from_edges(n, entries.u, entries.v, labels)
+    graph.entries = _once(entries, graph)
     both_ways = graph.reading.repeats  # A cell and its mirror image are one edge, not a repeat.
-    if (one_way := graph.m - both_ways) > 0:
+    if entries.directed and (one_way := graph.m - both_ways) > 0:
         notes = [*notes, f"Direction was ignored: {one_way:,} pairs are joined one way only."]
     return graph.with_reading(Reading(self_loops=graph.reading.self_loops, notes=tuple(notes)))

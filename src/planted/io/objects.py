@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Set
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,8 @@ from numpy.typing import NDArray
 
 from planted.data import Array, Data, Graph, Table
 from planted.errors import InputError
-from planted.io.declared import Declared
-from planted.io.edges import NO_EDGES, Edges, to_network
+from planted.io.assemble import NO_EDGES, Edges, to_network
+from planted.io.formats.declared import Declared
 from planted.io.matrices import from_dense, from_sparse
 from planted.io.options import ReadOptions, flag
 
@@ -22,21 +23,23 @@ def _is(value: object, module: str, *kinds: str) -> bool:
 def from_object(value: Any, options: ReadOptions) -> Data:
     if isinstance(value, Graph | Table | Array):
         return _from_data(value, options)
-    if _is(value, "pandas", "DataFrame") or _is(value, "polars", "DataFrame", "LazyFrame"):
-        from planted.io.frames import from_frame
+    if _is(value, "pandas", "DataFrame", "Series") or _is(value, "polars", "DataFrame", "LazyFrame"):
+        from planted.io.tabular.frames import from_frame
 
         return from_frame(value, options)
     if _is(value, "anndata", "AnnData"):
-        from planted.io.single_cell import from_anndata
+        from planted.io.formats.single_cell import from_anndata
 
         return from_anndata(value, options)
     if _is(value, "scipy.sparse", "sparray", "spmatrix"):
         options.allow(("columns", "drop"), "a sparse matrix")
         return from_sparse(value, options)
-    if _is(value, "networkx", "Graph") or _is(value, "igraph", "Graph"):
-        options.allow(("weight",), "a graph object")
-        convert = _from_networkx if _is(value, "networkx", "Graph") else _from_igraph
-        return to_network(convert(value, options), options)
+    for module, convert in (("networkx", _from_networkx), ("igraph", _from_igraph), ("networkit", _from_networkit)):
+        if _is(value, module, "Graph"):
+            options.allow(("weight",), "a graph object")
+            return to_network(convert(value, options), options)
+    if _is(value, "networkx.classes.reportviews", "OutEdgeView"):  # A multigraph's keys would pass for weights.
+        value = value.data()
     if isinstance(value, np.ma.MaskedArray) and value.dtype.kind in "biuf":
         return from_ndarray(np.ma.filled(value.astype(float), np.nan), options)
     if hasattr(value, "__array__"):
@@ -45,7 +48,7 @@ def from_object(value: Any, options: ReadOptions) -> Data:
         return _from_rows(list(value), options)
     raise InputError(
         f"cannot read an object of type {type(value).__name__}; give a path, an array, a sparse matrix, "
-        "a data frame, a list of pairs, or a NetworkX or igraph graph"
+        "a data frame, a list of pairs, AnnData, or a NetworkX, igraph or NetworKit graph"
     )
 
 
@@ -87,7 +90,7 @@ def _from_rows(rows: list[Any], options: ReadOptions) -> Data:
     if not all(isinstance(row, list | tuple | np.ndarray) for row in rows) or len(set(map(len, rows))) > 1:
         raise InputError("a list must hold pairs of labels, or equally long rows of numbers")
     pairs = isinstance(rows[0], tuple) and len(rows[0]) in (2, 3) and not isinstance(rows[0][0], float)
-    named = any(isinstance(cell, str) for cell in rows[0])
+    named = any(isinstance(cell, str | dict) for cell in rows[0])
     if (
         (named or (pairs and options.layout != "matrix"))
         and len(rows[0]) > 1
@@ -103,7 +106,7 @@ def _from_rows(rows: list[Any], options: ReadOptions) -> Data:
 
 
 def _from_columns(columns: list[Any], options: ReadOptions) -> Data:
-    from planted.io.frames import from_columns
+    from planted.io.tabular.frames import from_columns
 
     return from_columns(columns, options)
 
@@ -126,20 +129,27 @@ def _from_data(data: Data, options: ReadOptions) -> Data:
 
 
 def _from_networkx(graph: Any, options: ReadOptions) -> Edges:
-    found = Declared(options, directed=graph.is_directed())
+    found = Declared(graph.is_directed())
     for node, attributes in graph.nodes(data=True):
-        found.add_vertex(node, side=attributes.get("bipartite"))
-    for u, v, weight in graph.edges(data=found.weight_name):
-        found.add_edge(u, v, weight)
-    return found.edges()
+        found.add_vertex(node, attributes)
+    for u, v, attributes in graph.edges(data=True):
+        found.add_edge(u, v, attributes)
+    return found.edges(options, labels=())
 
 
 def _from_igraph(graph: Any, options: ReadOptions) -> Edges:
-    found = Declared(options, directed=graph.is_directed())
-    for i, vertex in enumerate(graph.vs):
-        attributes = vertex.attributes()
-        found.add_vertex(i, attributes.get("name", attributes.get("label")), attributes.get("type"))
-    weights = graph.es[found.weight_name] if found.weight_name in graph.es.attributes() else [None] * graph.ecount()
-    for (u, v), weight in zip(graph.get_edgelist(), weights, strict=True):
-        found.add_edge(u, v, weight)
-    return found.edges()
+    found = Declared(graph.is_directed())
+    for vertex in graph.vs:
+        found.add_vertex(vertex.index, vertex.attributes())
+    for edge in graph.es:
+        found.add_edge(edge.source, edge.target, edge.attributes())
+    return replace(found.edges(options, labels=("name", "label")), ids=None)
+
+
+def _from_networkit(graph: Any, options: ReadOptions) -> Edges:
+    found = Declared(graph.isDirected())
+    for node in graph.iterNodes():
+        found.add_vertex(node, {})
+    for u, v, weight in graph.iterEdgesWeights():
+        found.add_edge(u, v, {"weight": weight} if graph.isWeighted() else {})
+    return found.edges(options)

@@ -12,7 +12,7 @@ KINDS = ("graph", "matrix", "tensor")
 LAYOUTS = ("edges", "matrix", "lists")
 FORMATS = (
     *("text", "parquet", "xlsx", "npy", "npz", "mat", "h5ad"),
-    *("mtx", "gml", "graphml", "gexf", "pajek", "dimacs"),
+    *("mtx", "gml", "graphml", "gexf", "pajek", "dimacs", "sif", "metis"),
 )
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _FOR_ANY_INPUT = ("kind", "two_mode", "min_weight", "vertices", "format", "jobs")

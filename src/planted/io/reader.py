@@ -10,29 +10,31 @@ from typing import Any
 from planted.data import Array, Data, Graph, Table
 from planted.errors import InputError
 from planted.io import source as sources
-from planted.io.edges import NO_EDGES
+from planted.io.assemble import NO_EDGES
 from planted.io.objects import from_object
 from planted.io.options import ReadOptions
-from planted.text import were
+from planted.text import quoted, were
 
 _TABULAR = ("layout", "columns", "drop", "weight", "row_labels", "decimal")
 _ARRAYS = ("layout", "columns", "drop", "weight")
 
 # For each format: the reader's module and name, imported on use, and the options that it follows.
 _READERS = {
-    "text": ("text", "read_text", (*_TABULAR, "header", "skip", "separator", "encoding")),
-    "xlsx": ("workbooks", "read_xlsx", (*_TABULAR, "header", "skip", "sheet")),
-    "parquet": ("frames", "read_parquet", _TABULAR),
-    "npy": ("stored", "read_npy", _ARRAYS),
-    "npz": ("stored", "read_npz", (*_ARRAYS, "variable")),
-    "mat": ("stored", "read_mat", (*_ARRAYS, "variable")),
-    "mtx": ("market", "read_market", ("columns", "drop", "encoding")),
-    "h5ad": ("single_cell", "read_h5ad", ("columns", "drop", "variable")),
-    "gml": ("gml", "read_gml", ("weight", "encoding")),
-    "graphml": ("xml_graphs", "read_xml", ("weight",)),
-    "gexf": ("xml_graphs", "read_xml", ("weight",)),
-    "pajek": ("pajek", "read_pajek", ("encoding",)),
-    "dimacs": ("dimacs", "read_dimacs", ("encoding",)),
+    "text": ("tabular.text", "read_text", (*_TABULAR, "header", "skip", "separator", "encoding")),
+    "xlsx": ("tabular.workbooks", "read_xlsx", (*_TABULAR, "header", "skip", "sheet")),
+    "parquet": ("tabular.frames", "read_parquet", _TABULAR),
+    "npy": ("formats.stored", "read_npy", _ARRAYS),
+    "npz": ("formats.stored", "read_npz", (*_ARRAYS, "variable")),
+    "mat": ("formats.stored", "read_mat", (*_ARRAYS, "variable")),
+    "mtx": ("formats.market", "read_market", ("columns", "drop", "encoding")),
+    "h5ad": ("formats.single_cell", "read_h5ad", ("columns", "drop", "variable")),
+    "gml": ("formats.gml", "read_gml", ("weight", "encoding")),
+    "graphml": ("formats.xml_graphs", "read_xml", ("weight",)),
+    "gexf": ("formats.xml_graphs", "read_xml", ("weight",)),
+    "pajek": ("formats.pajek", "read_pajek", ("encoding",)),
+    "dimacs": ("formats.dimacs", "read_dimacs", ("encoding",)),
+    "sif": ("formats.lists", "read_sif", ("encoding",)),
+    "metis": ("formats.lists", "read_metis", ("encoding",)),
 }
 
 
@@ -65,13 +67,14 @@ def read(
 
     Args:
         source: A path, "-" for standard input, an open file, a NumPy or SciPy sparse array, a pandas or
-            Polars frame, an AnnData object, a 10x folder, a NetworkX or igraph graph, or a list of pairs.
+            Polars frame, an AnnData object, a 10x folder, a NetworkX, igraph or NetworKit graph, or a
+            list of pairs.
         kind: "graph", "matrix" or "tensor". By default a square array that is 0/1, or non-negative and
             mostly zero, is a graph, and an oblong 0/1 array is a two-mode table.
         two_mode: Whether the first column lists rows (accounts) and the second columns (items). By
             default they do if they share no label.
         format: "text", "parquet", "xlsx", "npy", "npz", "mat", "h5ad", "mtx", "gml", "graphml", "gexf",
-            "pajek" or "dimacs". Compression is recognised separately.
+            "pajek", "dimacs", "sif" or "metis". Compression is recognised separately.
         layout: How a table is laid out: "edges" (an edge a row), "matrix", or "lists" (a vertex and its
             neighbours on each line).
         columns: The two columns that hold the ends of the edges, or the columns of a matrix to keep, by name
@@ -105,11 +108,16 @@ def load(source: Any, options: ReadOptions) -> Data:
     """`read`, for options that are already gathered."""
     if not sources.is_source(source):
         options.forbid(("format",), "an object in memory")
-        data = from_object(source, options)
+        try:
+            data = from_object(source, options)
+        except UnicodeEncodeError as error:
+            raise InputError(
+                f"the label {quoted(error.object)} holds half of a surrogate pair, which is no text"
+            ) from error
         return _finish(data, options, data.reading.source, counted=isinstance(source, Graph | Table))
     with sources.named(source) as title:
         if not isinstance(source, io.IOBase) and source != "-" and os.path.isdir(folder := os.path.expanduser(source)):
-            from planted.io.single_cell import read_10x
+            from planted.io.formats.single_cell import read_10x
 
             return _finish(read_10x(folder, options), options, title)
         content = sources.load(source)

@@ -19,7 +19,7 @@ from planted.io.options import flag
 _PIECE = 1 << 22
 _PACKERS = {b"\x1f\x8b": "gzip", b"BZh91AY&SY": "bz2", b"\xfd7zXZ\0": "lzma"}
 _ENDINGS = {
-    **{f".{name}": name for name in ("parquet", "xlsx", "npy", "npz", "mat", "gml", "graphml", "gexf")},
+    **{f".{name}": name for name in ("parquet", "xlsx", "npy", "npz", "mat", "gml", "graphml", "gexf", "sif", "metis")},
     ".paj": "pajek",
     ".clq": "dimacs",
     ".dimacs": "dimacs",
@@ -32,7 +32,7 @@ _SIGNATURES = {
     "mtx": rb"(?i)\s*%+\s*MatrixMarket",
     "graphml": rb"(?s)\s*(?=<).*?<(\w+:)?graphml[\s>]",
     "gexf": rb"(?s)\s*(?=<).*?<(\w+:)?gexf[\s>]",
-    "pajek": rb"(?i)(?:\s|%[^\r\n]*+)*+\*(vertices|network)\s",
+    "pajek": rb"(?i)(?:\s|%[^\r\n]*+)*+(?:[^*\r\n][^\r\n]*+\s++){0,5}\*(vertices[ \t]+\d|network\s)",
     "dimacs": rb"(?:\s|c(?=\s)[^\r\n]*+)*+p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d",
     "gml": rb"(?i)(?:\s|(?:#|creator\s|version\s)[^\r\n]*+)*+graph\s*\[",
 }
@@ -43,6 +43,20 @@ _NOT_DATA = {
     "an old or encrypted Excel workbook; save it as .xlsx or .csv": rb"\xd0\xcf\x11\xe0",
     "a Python pickle, which is never loaded; save plain numbers": rb"\x80[\x02-\x05]",
 }
+
+
+class _Limited(io.RawIOBase):
+    """A stream that is being unpacked, which ends in an error once it passes the limit."""
+
+    def __init__(self, stream: Any) -> None:
+        self.stream = stream
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        check_bytes(self.stream.tell())
+        return int(self.stream.readinto(buffer))
 
 
 @dataclass(frozen=True)
@@ -60,7 +74,7 @@ class Source:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         with io.BytesIO(self.stored) if isinstance(self.stored, bytes) else open(self.stored, "rb") as file:
-            yield import_module(self.packer).open(file) if self.packer else file
+            yield io.BufferedReader(_Limited(import_module(self.packer).open(file)), 1 << 16) if self.packer else file
 
     def seekable(self) -> AbstractContextManager[IO[bytes]]:
         """The content for a reader that jumps about in it."""
@@ -76,23 +90,30 @@ class Source:
         with damaged(self.packer or "readable"), self.open() as stream:
             return _read_all(stream) if self.packer else stream.read()
 
-    def pieces(self, encoding: str | None) -> Iterator[bytes]:
-        """The text as UTF-8, in pieces of whole lines that each end in a line feed."""
-        size = 0
-        with damaged(self.packer or "readable"), decoding(), self.open() as stream:
-            text = io.TextIOWrapper(stream, encoding or "utf-8-sig")
+    @contextmanager
+    def lines(self, encoding: str | None) -> Iterator[IO[str]]:
+        """The text as a stream in which every line ends in a line feed."""
+        with damaged(self.packer or "readable"), self.open() as stream:
+            try:
+                yield io.TextIOWrapper(stream, encoding or "utf-8-sig")
+            except UnicodeError as error:
+                raise InputError(
+                    f"it is not {getattr(error, 'encoding', 'such')} text: save it as UTF-8, or give its "
+                    f"{flag('encoding')}, such as cp1252 for Windows text or utf-16 for Excel's Unicode text"
+                ) from error
+
+    def pieces(self, encoding: str | None, skip: int = 0) -> Iterator[bytes]:
+        """The text after `skip` lines as UTF-8, in pieces of whole lines that each end in a line feed."""
+        with self.lines(encoding) as text:
+            for _ in range(skip):
+                text.readline()
             while piece := text.read(_PIECE):
-                check_bytes(size := size + len(piece))
                 piece += text.readline()
                 yield (piece if piece.endswith("\n") else piece + "\n").encode()
 
-    def lines(self, encoding: str | None) -> IO[str]:
-        """The text as a stream in which every line ends in a line feed. Read it inside `decoding()`."""
-        return io.TextIOWrapper(io.BytesIO(self.raw), encoding or "utf-8-sig")
-
     def text(self, encoding: str | None) -> str:
-        with decoding():
-            return self.lines(encoding).read()
+        with self.lines(encoding) as text:
+            return text.read()
 
     def format(self) -> str:
         """The format that the content shows, or else the one that the name's ending claims."""
@@ -185,14 +206,3 @@ def damaged(form: str) -> Iterator[None]:
     except BaseException as error:  # The libraries written in Rust panic with no subclass of Exception.
         detail = ascii(str(error).partition("\n")[0][:120])[1:-1] or type(error).__name__
         raise InputError(f"it is damaged or incomplete, or is not {form} ({detail})") from error
-
-
-@contextmanager
-def decoding() -> Iterator[None]:
-    try:
-        yield
-    except UnicodeError as error:
-        raise InputError(
-            f"it is not {getattr(error, 'encoding', 'such')} text: save it as UTF-8, or give its "
-            f"{flag('encoding')}, such as cp1252 for Windows text or utf-16 for Excel's Unicode text"
-        ) from error

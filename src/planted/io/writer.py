@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from planted.data import Array, Data, Graph, Table
 from planted.data.reading import Labels
 from planted.errors import InputError
+from planted.io.assemble import ABSENT, looks_two_mode
 from planted.io.atomic import PathLike, replacing
-from planted.io.edges import ABSENT, looks_two_mode
-from planted.io.headers import TABLE_HEADER
+from planted.io.formats.stored import write_npz
 from planted.io.limits import check_cells
 from planted.io.matrices import from_dense
 from planted.io.options import ReadOptions
-from planted.io.stored import write_npz
+from planted.io.tabular.words import TABLE_HEADER
 from planted.text import quoted
 
 if TYPE_CHECKING:
@@ -139,7 +139,7 @@ def _write_text(
 
     labels = pl.concat([*frame.select(pl.col(pl.String)), pl.Series((header or [])[1:], dtype=pl.String)])
     for_spreadsheets = ending in (".csv", ".tsv")
-    lost = labels.str.contains(r"^$|^\s|\s$|[\x00-\x1f]")
+    lost = labels.str.contains(r"^-?$|^\s|\s$|[\x00-\x1f]")
     if for_spreadsheets:
         lost |= labels.str.contains(r"^[-+=@]") & labels.cast(pl.Float64, strict=False).is_null()
     if lost.any():
