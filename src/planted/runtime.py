@@ -18,6 +18,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 from threadpoolctl import ThreadpoolController
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -28,12 +29,28 @@ _GROUPS = Path("/sys/fs/cgroup")
 _OWN_GROUPS = Path("/proc/self/cgroup")
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Numba's disk cache, except that a damaged entry or a failed write costs a compilation and not the run."""
+
+    def load_overload(self, *key: Any) -> Any:
+        try:
+            return super().load_overload(*key)
+        except Exception:  # Unpickling damaged bytes can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *entry: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(*entry)
+
+
 def _compile(function: F, **options: Any) -> F:
-    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    try:
-        return cast(F, numba.njit(cache=not os.environ.get("PLANTED_NO_CACHE"), **options)(function))
-    except RuntimeError:  # Numba found no writable folder for its cache.
-        return cast(F, numba.njit(**options)(function))
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    if compiled is not function and not os.environ.get("PLANTED_NO_CACHE"):
+        with suppress(RuntimeError):  # Numba found no writable folder.
+            compiled._cache = _Cache(function)
+    return cast(F, compiled)
 
 
 def kernel(function: F) -> F:

@@ -288,4 +288,4 @@ def test_subjects_with_measurements_are_not_taken_for_pairs(row, load):
     with pytest.raises(InputError, match="--layout matrix"):
         load(content)
     assert len(load(content, layout="matrix").values) == 40
-    assert load(content, columns="1,2").columns >= 2
+    assert load(content, columns="1,2", two_mode=True).columns >= 2

@@ -41,8 +41,8 @@ def pairs(frame, first, second):
         ("layerID=few,node1=user,node2=item,weight=few", (1, 2)),
         ("uuid=hash,created_at=date,account=name,url=item,action=word", (2, 3)),
         ("id=count,customer=user,product=item,price=money,timestamp=shuffled unix", (1, 2)),
+        ("item=item,ts=unix,user=user", (2, 0)),
         ("seen=unix,who=name,what=item", (1, 2)),
-        ("opened=date,paid=money,who=user,what=item", (2, 3)),
         ("userId=user,movieId=item,rating=few,timestamp=unix", (0, 1)),
         ("subject=name,predicate=word,object=item", (0, 2)),
         ("tweet_id=serial,user_id=user,hashtag=item", (1, 2)),
@@ -60,6 +60,7 @@ def test_two_columns_remain(load, contents, layout, ends):
     [
         "message_id=serial,user_id=user,username=name,repost_id=item",
         "shop=few,user=user,item=item",
+        "opened=date,paid=money,who=user,what=item",
         "object_id=item,account_id=user,content_id=hash,device=word,timestamp_share=unix",
         "message_id=serial,user=user,ts=unix",
         "user=user,timestamp=unix",
@@ -76,22 +77,46 @@ def test_otherwise_the_columns_are_listed_and_asked_for(load, layout):
         assert "--layout" not in str(refusal.value)
 
 
+def test_a_random_log_is_read_rightly_or_asked_about(load, contents):
+    """The ends have telling names or opaque ones, and stand anywhere among a record's other columns."""
+    draw, answered = np.random.default_rng(1), 0
+    ends = ["user_id=user,item_id=item", "account=name,url=item", "src=user,dst=item", "uid=user,sku=item"]
+    others = ["id=count", "event_id=serial", "ref=hash", "ts=unix", "seen=shuffled unix", "day=date", "layer=few"]
+    others += ["till=few", "action=word", "amount=money"]
+    for _ in range(100):
+        pair = draw.choice(ends).split(",")
+        columns = list(draw.choice(others, draw.integers(1, 5), replace=False))
+        for place, end in zip(np.sort(draw.integers(len(columns) + 1, size=2)) + np.arange(2), pair, strict=True):
+            columns.insert(place, end)
+        frame = log(",".join(columns))
+        try:
+            data = load(frame.to_csv(index=False))
+        except InputError as error:
+            message = str(error)
+        else:
+            assert contents(data)[2] == pairs(frame, *(end.partition("=")[0] for end in pair)), columns
+            answered += 1
+            continue
+        assert "--columns" in message, columns
+    assert 0 < answered < 100
+
+
 def test_a_column_that_repeats_only_far_down_is_no_records_id(load):
     frame = log("visitor=hash,page=item,shop=few")
-    with pytest.raises(InputError, match="more than two"):
+    with pytest.raises(InputError, match="--columns"):
         load(pd.concat([frame, frame[:5]]).to_csv(index=False))
 
 
 def test_a_managers_id_is_an_employees(load):
     rows = [f"e{i},e{i // 3},d{i % 4}\n" for i in range(1, 60)]
     with pytest.raises(InputError, match="more than two"):
-        load("staff,boss,floor\n" + "".join(rows))
+        load("staff,boss,floor\n" + "".join(rows), header=True)
 
 
 def test_without_a_header_the_first_two_are_the_ends_unless_one_holds_times(load, contents):
     frame = log("a=user,b=item,c=few,d=unix")
     assert contents(load(frame.to_csv(index=False, header=False)))[2] == pairs(frame, "a", "b")
-    with pytest.raises(InputError, match="holds times"):
+    with pytest.raises(InputError, match="hold times"):
         load(frame[["d", "a", "b"]].to_csv(index=False, header=False))
 
 
@@ -109,10 +134,32 @@ def test_weights_times_and_relations_stay_with_the_edges(load, user):
         assert "The times were merged" in said
 
 
-def test_whole_measurements_under_their_names_are_asked_about(load):
-    frame = pd.DataFrame({"age": rng.integers(20, 60, 50), "height": rng.integers(150, 200, 50), "weight": 70})
-    with pytest.raises(InputError, match="--layout matrix"):
-        load(frame.to_csv(index=False))
+@pytest.mark.parametrize(
+    "ranges",
+    [
+        {"age": (20, 60), "height": (150, 200), "weight": (50, 90)},
+        {"O1": (3, 7), "O2": (1, 4), "O3": (1, 7)},
+        {"taste": (1, 6), "look": (1, 6), "smell": (1, 6)},
+        dict.fromkeys(["maths", "french", "art", "music"], (30, 100)),
+    ],
+)
+def test_whole_measurements_and_ratings_under_their_names_are_a_matrix(load, ranges):
+    frame = pd.DataFrame({name: rng.integers(*ends, 80) for name, ends in ranges.items()})
+    gapped = frame.mask(rng.random(frame.shape) < 0.02).set_axis(61617 + 3 * np.arange(80))
+    for data in (load(frame.to_csv(index=False)), read(frame), load(gapped.to_csv()), read(gapped)):
+        assert data.values.shape == frame.shape
+    assert read(frame.assign(remark="checked")).values.shape == frame.shape
+
+
+def test_a_logs_row_of_totals_adds_no_item(load):
+    content = log("id=count,user=name,item=item").to_csv(index=False)
+    assert load(content + "Total,,274350\n").columns == load(content).columns
+
+
+def test_each_scale_of_a_questionnaire_is_a_matrix(real_data):
+    answers = pd.read_csv(real_data / "matrices/bfi_items.csv", index_col=0)
+    for scale in "ACENO":
+        assert read(answers.filter(like=scale)).values.shape == (2800, 5)
 
 
 def test_ids_among_measurements_are_to_be_dropped(load):

@@ -40,6 +40,8 @@ def from_object(value: Any, options: ReadOptions) -> Data:
             return to_network(convert(value, options), options)
     if _is(value, "networkx.classes.reportviews", "OutEdgeView"):  # A multigraph's keys would pass for weights.
         value = value.data()
+    elif _is(value, "networkx.classes.reportviews", "OutMultiEdgeDataView") and value.keys:
+        value = [(u, v, *data) for u, v, _, *data in value]
     if isinstance(value, np.ma.MaskedArray) and value.dtype.kind in "biuf":
         return from_ndarray(np.ma.filled(value.astype(float), np.nan), options)
     if hasattr(value, "__array__"):

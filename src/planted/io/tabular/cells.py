@@ -29,7 +29,7 @@ def grid_edges(grid: Grid, layout: Layout, options: ReadOptions) -> Edges:
     if layout.header or not options.columns:
         _check_edge_widths(grid, layout)
     first, second = map(grid.column, layout.ends)
-    spare, notes = _spare_rows(first, second, layout)
+    spare, notes = _spare_rows(first, second, grid.column(0), layout)
     grid = grid.where(~spare.to_numpy())
     first, second = map(grid.column, layout.ends)
     labels, u, v, spelled = number_texts(first, second, lambda row: f"line {grid.lines[row]}")
@@ -71,14 +71,14 @@ def numbers_in(
     )
 
 
-def _spare_rows(first: pl.Series, second: pl.Series, layout: Layout) -> tuple[pl.Series, list[str]]:
+def _spare_rows(first: pl.Series, second: pl.Series, lead: pl.Series, layout: Layout) -> tuple[pl.Series, list[str]]:
     """The rows that are neither an edge nor a vertex."""
     reasons = {"having no ends": first.is_null() & second.is_null()}
     if layout.header and layout.ends and any(words.is_text(layout.header[j]) for j in layout.ends):
         a, b = (layout.header[j] for j in layout.ends)
         reasons["repeating the header"] = first.is_in([a, f"#{a}"]).fill_null(False) & second.eq_missing(b)
-    if layout.width > 2 and len(first) and second[-1] is None and words.is_total(first[-1] or ""):
-        reasons["holding totals"] = first.eq_missing(first[-1]) & second.is_null()
+    if layout.width > 2 and len(first) and None in (first[-1], second[-1]) and words.is_total(lead[-1] or ""):
+        reasons["holding totals"] = lead.eq_missing(lead[-1]) & (first.is_null() | second.is_null())
     notes = [f"{were(int(rows.sum()), 'row')} dropped for {why}." for why, rows in reasons.items() if rows.any()]
     return reduce(or_, reasons.values()), notes
 

@@ -95,7 +95,10 @@ def _by_header(layout: Layout, serials: list[int], options: ReadOptions) -> tupl
             serials.append(j)
     if len(left) != 2:
         raise question(layout, f"{'more' if left[2:] else 'fewer'} than two of its columns could be the ends of edges")
-    return left[0], left[1]
+    first, second = left
+    if words.is_actor(header[second]) and not words.is_actor(header[first]):
+        return second, first  # Accounts are the rows of a two-mode table, wherever they stand.
+    return first, second
 
 
 def _describes(name: str, column: Column) -> bool:
@@ -132,8 +135,8 @@ def _is_serial(layout: Layout, j: int, left: list[int]) -> bool:
     if len({*column}) < len(column) or words.is_actor(name) or (j != left[0] and not words.is_id(name)):
         return False
     shared = any({*column} & {*layout.columns[other]} for other in left if other != j)
-    if shared and not words.is_sorted(column):  # As an employee's id recurs in the column of managers.
-        return False
+    if shared:  # As an employee's id recurs in the column of managers.
+        return words.is_index(name) and words.is_sorted(column)
     return words.is_index(name) or len(column) >= ENOUGH_ROWS
 
 

@@ -20,33 +20,42 @@ _LONGEST_CELL = 1 << 22
 
 @dataclass(frozen=True)
 class Grid:
-    """Stripped cells, null where empty. Row i starts on line `lines[i]` and has `widths[i]` cells, empty or not."""
+    """Stripped cells, null where empty, one column after another, so that a wide table costs no more than a long one.
 
-    cells: pl.DataFrame
+    Row i starts on line `lines[i]` and has `widths[i]` cells, empty or not.
+    """
+
+    cells: pl.Series
     widths: NDArray[np.int64]
     lines: NDArray[np.int64]
 
     def __len__(self) -> int:
         return len(self.lines)
 
+    @property
+    def width(self) -> int:
+        return len(self.cells) // max(len(self), 1)
+
     def where(self, keep: NDArray[Any]) -> "Grid":
-        return self if keep.all() else Grid(self.cells.filter(keep), self.widths[keep], self.lines[keep])
+        if keep.all():
+            return self
+        return Grid(self.cells.filter(np.tile(keep, self.width)), self.widths[keep], self.lines[keep])
 
     def filled(self, start: int = 0) -> NDArray[np.bool_]:
         """Which rows have a cell that is not empty, from column `start` on."""
-        found = np.zeros(len(self), bool)
-        for column in self.cells.get_columns()[start:]:
-            if not column.null_count():
-                return ~np.zeros_like(found)
-            found |= column.is_not_null().to_numpy()
-        return found | (self.widths > self.cells.width)
+        found = self.cells.is_not_null().to_numpy().reshape(self.width, len(self))[start:]
+        return np.asarray(found.any(axis=0) | (self.widths > self.width))
 
-    def column(self, index: int) -> pl.Series:
-        return self.cells.to_series(index) if index < self.cells.width else self.cells.to_series().clear(len(self))
+    def column(self, j: int) -> pl.Series:
+        return self.cells.slice(j * len(self), len(self)) if j < self.width else self.cells.clear(len(self))
 
     def rows(self, start: int = 0, most: int | None = None) -> list[Row]:
-        places = zip(self.lines[start:], self.widths[start:], self.cells.slice(start, most).rows(), strict=False)
-        return [Row(int(line), [cell or "" for cell in cells[:width]]) for line, width, cells in places]
+        chosen, width = np.arange(len(self))[start:][:most], self.width
+        cells = self.cells.gather((chosen[:, None] + len(self) * np.arange(width)).ravel()).fill_null("").to_list()
+        return [
+            Row(int(self.lines[i]), cells[k * width : k * width + min(width, self.widths[i])])
+            for k, i in enumerate(chosen)
+        ]
 
 
 def tokenise(pieces: Iterable[bytes], dialect: Dialect, first_line: int = 1, *, partial: bool = False) -> Grid:
@@ -65,12 +74,13 @@ def tokenise(pieces: Iterable[bytes], dialect: Dialect, first_line: int = 1, *, 
     names = dialect.separator.join(f"c{j}" for j in range(width))
     text = b"".join([names.encode(), b"\n", *texts])
     del texts
-    cells = pl.read_csv(
+    frame = pl.read_csv(
         text, separator=dialect.separator, quote_char=_QUOTE, infer_schema=False, truncate_ragged_lines=True
     )
+    cells = pl.concat(frame.get_columns(), rechunk=width > 8)
     blanks = {b" ", b"\t", b"\x0b", b"\x0c", _QUOTE.encode()} - {dialect.separator.encode()}
     if not text.isascii() or any(blank in text for blank in blanks):
-        cells = cells.select(pl.all().str.strip_chars().replace("", None))
+        cells = cells.str.strip_chars().replace("", None)
     grid = Grid(cells, counts, np.concatenate(starts))
     return grid.where(grid.filled())
 

@@ -7,7 +7,7 @@ from planted.errors import InputError
 from planted.io.options import ReadOptions, flag
 from planted.io.tabular import words
 from planted.io.tabular.dialect import HEAD_ROWS
-from planted.io.tabular.ends import as_edges, candidates, id_columns, question
+from planted.io.tabular.ends import ENOUGH_ROWS, as_edges, candidates, id_columns, question
 from planted.io.tabular.top import JUDGED, Column, Layout, overlap
 from planted.io.tabular.words import is_fraction, is_number, is_run, is_text, is_whole, mostly_numbers
 from planted.text import printable, quoted, were
@@ -68,56 +68,64 @@ def _named_ends(layout: Layout) -> tuple[int, int] | None:
 
 def _is_matrix(layout: Layout, options: ReadOptions) -> bool | None:
     """None if the table could be either."""
-    rows, places = len(layout.columns[0]), candidates(layout)
     if layout.header and layout.width > 2 and _same_labels(layout.columns[0], layout.header):
         return True
-    used = [layout.columns[j] for j in places]
+    used = [layout.columns[j] for j in candidates(layout)]
     if len(used) < 2:
         return layout.width > 2
-    width = max(layout.width - JUDGED, 0) + len(used)
+    rows, width = len(used[0]), max(layout.width - JUDGED, 0) + len(used)
     if not options.wants_network:
         _refuse_measures(used)
     worded = [2 * sum(map(is_text, column)) > rows for column in used]
-    if worded[1]:
+    if worded[1] or (width == 2 and (worded[0] or options.wants_network)):
         return None if _holds_records(used) else False
     ids = [cell for column in used[worded[0] : 2] for cell in column]
-    fractions = any(map(is_fraction, ids))
-    if width == 2:
-        if worded[0] or options.wants_network:
-            return False
-        if fractions:
-            return True if overlap(*used) < 0.2 else None  # Ids such as 0704.0001 recur.
-        return None if _lacks_ids(layout, places) else False
-    if fractions or 2 * sum(cell.lower() in words.MISSING for cell in ids) > len(ids):
-        return True
-    if rows > 2 and all(cell.lower() in ("true", "false") or _is_bit(cell) for cell in ids):
+    if any(map(is_fraction, ids)):
+        return True if width > 2 or overlap(*used) < 0.2 else None  # Ids such as 0704.0001 recur.
+    if width > 2 < rows and all(cell.lower() in (*words.MISSING, "true", "false") or _is_bit(cell) for cell in ids):
         return True
     if any(worded[2:]):
+        numbers = [column for column, is_worded in zip(used, worded, strict=True) if not is_worded]
+        if not worded[0] and layout.is_named and _whole_numbers_are_cells(layout, numbers, len(numbers), False):
+            return True if len(numbers) > 2 else None
         return None if _holds_records(used) else False
-    if rows == width < HEAD_ROWS and not worded[0] and (width > 4 or _is_adjacency(used)):
+    if 2 < rows == width < HEAD_ROWS and not worded[0] and (width > 4 or _is_adjacency(used)):
         return True
-    named_once = worded[0] and len(set(used[0])) == rows > 2
-    if width <= 4 and not named_once:
-        # Counts and ratings draw every column from the same few values, which would make many self-loops.
-        loops = sum(a == b for a, b in zip(*used[:2], strict=True))
-        alike = rows >= 20 and 15 * loops >= rows and min(overlap(used[2], c) for c in used[:2]) >= 0.6
-        return None if alike or _lacks_ids(layout, places) else False
-    answers = {cell for column in used for cell in column}
-    if width > 4 and 2 * len(answers) <= rows and all(2 * len({*column}) >= len(answers) for column in used):
-        return True  # Every column draws on one short scale, as in a survey.
-    counts = not any(map(is_fraction, answers))
-    return (
-        True if (named_once and width > 4) or (width > 10 and not worded[0] and (counts or "0" in ids[rows:])) else None
-    )
+    return _whole_numbers_are_cells(layout, used, width, worded[0])
 
 
-def _lacks_ids(layout: Layout, places: list[int]) -> bool:
-    """Whether numbers stand under names, such as age, height and weight, of which none suggests an id."""
-    names = [name for name in layout.header or () if name]
-    if not layout.is_named or len(names) < 3 or any(words.is_heading(n) or words.is_id(n) for n in names):
+def _whole_numbers_are_cells(layout: Layout, used: list[Column], width: int, labelled: bool) -> bool | None:
+    """Whether columns of whole numbers, perhaps after one of labels, are ratings or counts rather than ids."""
+    names = [name for name in (layout.header or ())[labelled:JUDGED] if name and not words.is_index(name)]
+    numbers, rows = used[labelled:], len(used[0])
+    named_once = labelled and len(set(used[0])) == rows > 2
+    # An edge list has few self-loops, and its other columns are not on the scale of its ids.
+    tied = rows >= ENOUGH_ROWS and 15 * sum(a == b for a, b in zip(*used[:2], strict=True)) >= rows
+    one_scale = len(numbers) > 2 and rows >= ENOUGH_ROWS and _on_one_scale(numbers)
+    if layout.is_named and (named_once or not labelled):
+        series = len({words.shape(name) for name in names}) == 1 and not words.is_actor(names[0][:-1])
+        if named_once or series or not any(words.is_heading(name) or words.is_id(name) for name in names[:2]):
+            measures = not any(map(words.is_time, names)) and all(map(words.is_quantity, names[:2]))
+            if len(names) > 2 and (series or measures or (one_scale and (tied or width > 3))):
+                return True
+            if len(names) > 2 and width <= 4 and overlap(*used[:2]) < 0.2:
+                return None
+        elif width <= 10:
+            return False
+    if width <= 4:
+        return None if (tied and one_scale) or (named_once and width > 2) else False
+    counts = not any(is_fraction(cell) for column in numbers for cell in column)
+    wide = width > 10 and not labelled and (counts or "0" in used[1])
+    return True if named_once or wide or (tied and one_scale) else None
+
+
+def _on_one_scale(columns: list[Column]) -> bool:
+    """Whether the middle value of every column lies within the range of all the others."""
+    values = [sorted(float(cell.replace(",", ".")) for cell in column if is_whole(cell)) for column in columns]
+    if not all(values):
         return False
-    first, second = (layout.columns[j] for j in places[:2])
-    return mostly_numbers(first) and overlap(first, second) < 0.2
+    low, high = max(column[0] for column in values), min(column[-1] for column in values)
+    return all(low <= column[len(column) // 2] <= high for column in values)
 
 
 def _refuse_measures(columns: list[Column]) -> None:
@@ -193,7 +201,8 @@ def _refuse_annotation(layout: Layout) -> None:
 
 
 def _holds_words(column: Column) -> bool:
-    return not any(map(is_number, column)) and any(is_text(cell) and cell[0].isalpha() for cell in column)
+    worded = any(is_text(cell) and cell[0].isalpha() for cell in column)
+    return (worded or words.is_date(column)) and not any(map(is_number, column))
 
 
 def _names_rows(column: Column, beside: Column, header: list[str] | None) -> bool:

@@ -1,5 +1,6 @@
 """Vertex numbers for labels, which the program that saved them may have spelled in two ways or damaged."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from planted.errors import InputError
 from planted.io.assemble import ABSENT
 from planted.io.tabular.words import MISSING
+from planted.runtime import kernel
 from planted.text import count, quoted, some, were
 
 _WHOLE = "^[0-9]+$"
@@ -29,15 +31,37 @@ def number_labels(first: pl.Series, second: pl.Series) -> Numbered:
 
     Labels are sorted, so that the order of the rows does not matter: whole numbers by value, then the others as text.
     """
-    both = pl.concat([first.alias("label"), second.alias("label")]).to_frame()
+    both = pl.concat([first, second], rechunk=True).alias("label")
+    for seed in itertools.count():  # Numbering hashes is several times faster than joining on the labels.
+        numbers, firsts = _number_hashes(both.hash(seed).to_numpy())
+        distinct = both.gather(firsts)
+        if distinct.gather(numbers).equals(both):
+            break
     label = pl.col("label")
-    order = [label]
-    if first.dtype == pl.String:
-        order.insert(0, pl.when(label.str.contains(_WHOLE)).then(label.str.len_bytes()))
-    labels = both.unique().drop_nulls().sort(order, nulls_last=True)
-    numbers = both.join(labels.with_row_index("number"), "label", "left", maintain_order="left")["number"]
-    ends = numbers.cast(pl.Int32).fill_null(ABSENT).to_numpy(writable=True)
-    return labels["label"], ends[: len(first)], ends[len(first) :]
+    order = [pl.when(label.str.contains(_WHOLE)).then(label.str.len_bytes())] if first.dtype == pl.String else []
+    labels = distinct.to_frame().with_row_index().drop_nulls().sort([*order, label], nulls_last=True)
+    place = np.full(len(distinct), ABSENT, np.int32)
+    place[labels["index"].to_numpy()] = np.arange(len(labels))
+    return labels["label"], place[numbers[: len(first)]], place[numbers[len(first) :]]
+
+
+@kernel
+def _number_hashes(hashes: NDArray[np.uint64]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Each hash's number in order of appearance, and where each first appears, by linear probing."""
+    numbers, firsts = np.empty(len(hashes), np.int32), np.empty(len(hashes), np.int32)
+    seen, slots, distinct, i = np.empty(len(hashes), np.uint64), np.zeros(1024, np.int32), 0, 0
+    while i < len(hashes):
+        at = np.int64(hashes[i] >> np.uint64(24)) & (len(slots) - 1)
+        while slots[at] and seen[slots[at] - 1] != hashes[i]:
+            at = (at + 1) & (len(slots) - 1)
+        if not slots[at]:
+            seen[distinct], firsts[distinct], slots[at] = hashes[i], i, distinct + 1
+            distinct += 1
+        numbers[i] = slots[at] - 1
+        i += 1
+        if 2 * distinct > len(slots):
+            slots, distinct, i = np.zeros(8 * len(slots), np.int32), 0, 0
+    return numbers, firsts[:distinct]
 
 
 def as_labels(values: pl.Series | list[Any]) -> NDArray[Any]:

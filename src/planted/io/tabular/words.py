@@ -39,9 +39,10 @@ _RELATIONS = re.compile(r"layer ?(id)?|(.* )?(type|kind)|relation(ship)?|interac
 _REMARKS = re.compile(
     r"(.* )?(weight|count|score|rating|amount|price|quantity|duration|seconds|minutes|distance|sign|notes?|text)"
 )
+_QUANTITIES = re.compile(r"(.* )?(age|height|length|width|size|mass|income|salary|pressure|rate|total|points)s?( .*)?")
 _ACTORS = (
     "node|vertex|user|account|buyer|seller|customer|author|actor|person|friend|follower|followee|gene|protein"
-    "|interactor|parent|child|employee|ego|alter|member|caller|callee|citing|cited"
+    "|interactor|parent|child|employee|ego|alter|member|caller|callee|citing|cited|visitor|who"
 )
 _THINGS = "item|post|product|paper|movie|hashtag|tweet|url|page|word|document|subject|sample|patient|participant"
 _HEADINGS = re.compile(
@@ -123,6 +124,10 @@ def is_relation(name: str) -> bool:
 def is_detail(name: str) -> bool:
     """Whether a column of this name describes an edge, and is not one of its ends."""
     return is_weight(name) or is_time(name) or is_relation(name) or _REMARKS.fullmatch(_phrase(name)) is not None
+
+
+def is_quantity(name: str) -> bool:
+    return is_detail(name) or _QUANTITIES.fullmatch(_phrase(name)) is not None
 
 
 def is_date(cells: Sequence[str]) -> bool:

@@ -51,8 +51,9 @@ def sheet_grid(source: Source, wanted: str | int | None) -> tuple[Grid, list[str
         name, notes = _choose_sheet(book, wanted)
         left, columns = _columns(book, name)
         notes += _restore(columns, left, archive.read(paths[name]))
-    cells = pl.DataFrame({f"c{j}": column for j, column in enumerate(columns)})
-    grid = Grid(cells, np.full(len(cells), len(columns)), np.arange(1, len(cells) + 1))
+    cells = pl.concat([pl.Series(dtype=pl.String), *columns], rechunk=True)
+    rows = len(columns[0]) if columns else 0
+    grid = Grid(cells, np.full(rows, len(columns)), np.arange(1, rows + 1))
     return grid.where(grid.filled()), notes
 
 
