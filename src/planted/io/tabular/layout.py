@@ -87,7 +87,7 @@ def _is_matrix(layout: Layout, options: ReadOptions) -> bool | None:
     if any(worded[2:]):
         numbers = [column for column, is_worded in zip(used, worded, strict=True) if not is_worded]
         if not worded[0] and layout.is_named and _whole_numbers_are_cells(layout, numbers, len(numbers), False):
-            return True if len(numbers) > 2 else None
+            return True
         return None if _holds_records(used) else False
     if 2 < rows == width < HEAD_ROWS and not worded[0] and (width > 4 or _is_adjacency(used)):
         return True
@@ -96,7 +96,8 @@ def _is_matrix(layout: Layout, options: ReadOptions) -> bool | None:
 
 def _whole_numbers_are_cells(layout: Layout, used: list[Column], width: int, labelled: bool) -> bool | None:
     """Whether columns of whole numbers, perhaps after one of labels, are ratings or counts rather than ids."""
-    names = [name for name in (layout.header or ())[labelled:JUDGED] if name and not words.is_index(name)]
+    headed = zip((layout.header or ())[:JUDGED], layout.columns, strict=False)
+    names = [name for name, column in headed if not words.is_index(name) and mostly_numbers(column)]
     numbers, rows = used[labelled:], len(used[0])
     named_once = labelled and len(set(used[0])) == rows > 2
     # An edge list has few self-loops, and its other columns are not on the scale of its ids.
