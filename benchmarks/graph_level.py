@@ -7,8 +7,8 @@ from common import DATA, Setting, network, sampled
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from planted import Graph
-from planted.graphs.swaps import Swaps
 from planted.models import BlockModel, ErdosRenyi
+from planted.nulls._swaps import Swaps
 
 REAL = [
     "football.gml",

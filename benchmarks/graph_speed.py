@@ -9,10 +9,10 @@ from scipy.linalg import blas
 
 import planted
 from planted import Graph
-from planted.graphs.nulls import shuffle_chain
-from planted.graphs.swaps import Swaps
-from planted.graphs.triangles import count_triangles, signed_triangles
+from planted.counting.triangles import count_triangles, signed_triangles
 from planted.models import ErdosRenyi, PlantedGeometry
+from planted.nulls import Degrees
+from planted.nulls._swaps import Swaps
 from planted.runtime import cores
 from planted.theory import cap_threshold
 
@@ -143,9 +143,9 @@ def shuffles():
             shuffled = trades.getGraph()
             return time.perf_counter() - start, list(shuffled.iterEdges())
 
-        chain = shuffle_chain(graph, None, rng)
+        chain = Degrees().fit(graph, rng=rng).chain
         enough = kept(np.transpose(Swaps(graph, None, 20, rng).draw(rng).pairs)) + 0.05
-        assert kept(np.transpose(chain.draw(rng).pairs)) <= enough
+        assert chain.draw(rng).to_scipy().multiply(chain.current().to_scipy()).sum() / (2 * graph.m) <= enough
         peers = {}
         for peer, method in {"igraph rewire": rewire, "NetworKit Curveball": curveball}.items():
             runs = (method(steps) for steps in (1, 2, 3, 4, 5, 6, 8, 11, 16, 24, 40))

@@ -7,9 +7,9 @@ import sys
 
 import numpy as np
 
-from planted.graphs.triangle_test import limit_pvalue
-from planted.graphs.triangles import signed_triangles
+from planted.counting.triangles import signed_triangles
 from planted.models.uniform import gnq
+from planted.searches.totals import limit_pvalue
 from planted.theory import triangle_null_cumulants
 
 if __name__ == "__main__":

@@ -7,8 +7,8 @@ import numpy as np
 from common import DATA, Setting, sampled
 
 import planted
-from planted.graphs.swaps import Swaps
 from planted.models import RandomTable
+from planted.nulls._swaps import Swaps
 
 EMAIL, CITATIONS = "email-Eu-core.txt.gz", "cit-HepTh.txt.gz"
 

@@ -9,8 +9,8 @@ from dataclasses import replace
 from common import rate
 
 import planted
-from planted.graphs.two_mode.reach import smallest_geometry, smallest_ring
 from planted.models import PlantedRing, TableGeometry
+from planted.searches.reach import smallest_block, smallest_ring
 
 
 def models():
@@ -18,7 +18,7 @@ def models():
         k = smallest_ring(rows, columns, q)
         yield PlantedRing(rows, columns, k, k, q)
         for d in (2, 8):
-            if k := smallest_geometry(rows, columns, q, d):
+            if k := smallest_block(rows, columns, q, d):
                 yield TableGeometry(rows, columns, k, k, d, q)
 
 

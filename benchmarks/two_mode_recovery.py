@@ -17,7 +17,7 @@ from common import f1, to_igraph
 from two_mode_level import CITATIONS, EMAIL, real_table
 
 import planted
-from planted.graphs.two_mode.discovery import MOST_GROUPS
+from planted.groups.discovery import MOST_GROUPS
 from planted.models import HiddenRing
 
 

@@ -13,6 +13,14 @@ def random_adjacency(n, q, seed):
     return upper | upper.T
 
 
+def with_hubs(n, seed):
+    """A draw of the beta model, which is exactly uniform given its degrees."""
+    rng = np.random.default_rng(seed)
+    odds = np.outer(*[rng.lognormal(-0.8, 1, n)] * 2)
+    upper = np.triu(rng.random((n, n)) < odds / (1 + odds), 1)
+    return upper | upper.T
+
+
 def adjacencies(sizes=AWKWARD_SIZES, densities=(0, 0.01, 0.1, 0.5, 0.9, 1)):
     return st.builds(random_adjacency, st.sampled_from(sizes), st.sampled_from(densities), st.integers(0, 999))
 

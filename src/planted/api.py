@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from planted import registry
 from planted.data import Data, Graph, Table
 from planted.engine import Options, Progress, Run
 from planted.engine.cluster import on_cluster
-from planted.errors import InputError
+from planted.errors import InputError, one_of
 from planted.io.labels import block_numbers, group_rows
 from planted.io.options import ReadOptions
 from planted.io.reader import load
@@ -25,9 +26,9 @@ def detect(
     data: Any,
     *,
     kind: str | None = None,
-    null: str = "auto",
+    null: Any = "auto",
     blocks: Any = None,
-    test: str = "auto",
+    test: Any = "auto",
     size: int | None = None,
     group: Any = None,
     two_mode: bool | None = None,
@@ -75,13 +76,15 @@ def detect(
             mostly zero, is a graph.
         null: What a network is compared with: "degrees" (shuffles that keep every degree), "density"
             (G(n, q), the geometry paper's null) or "blocks" (the degrees and the given `blocks`). Under
-            "auto" the degrees decide the verdict.
+            "auto" the degrees decide the verdict. It may also be one of `planted.nulls`, or your own: an object
+            whose `fit(data, rng=)` returns something with `sample(rng=)`.
         blocks: Known communities: a file of `vertex block` pairs, a mapping from label to block, a list
             of sets of labels, or one block for each vertex in the order of `planted.read(data).labels`.
         test: For a graph, "auto" (all that apply), "triangles" (the signed-triangle count alone), "scan"
             (the search for a geometric group), "dense" (the search for a dense one), "exact-scan" or
             "exact-dense" (the same over every set of `size` vertices). For a matrix or a tensor, "auto"
-            or the name of one of its tests, such as "geometry".
+            or the name of one of its tests, such as "geometry". It may also be your own function of the data,
+            which returns a number that is larger for more evidence, or a `Finding`; or a `Search`.
         size: The size k of the hidden group, if it is known.
         group: A group to test, chosen without looking at these data: its labels, or a file of them.
         two_mode: Whether the first column lists rows (accounts) and the second columns (items). By
@@ -126,6 +129,7 @@ def detect(
     """
     # An iterator is needed twice: to be read, and for the settings.
     blocks, group, vertices = (_reusable(labels) for labels in (blocks, group, vertices))
+    null, test = (each.value if isinstance(each, _InMemory) else each for each in (null, test))
     given = dict(locals())
     run = Run.start(rng, alpha=alpha, resamples=resamples, jobs=jobs, progress=progress)
     reading = ReadOptions(**{name: given[name] for name in _READING})
@@ -143,17 +147,34 @@ def detect(
         design = design_matrix(loaded, covariates, int(variables == "rows"), encoding)
         options = replace(options, covariates=design)
         given["covariates"] = covariates if is_source(covariates) else design
+    plan = _kind(loaded)
+    checked = _checked(options, plan)
     with single_threaded_blas(), on_cluster(run, cluster) as run:
-        result = _follow_plan(loaded, options, run)
-    chosen = [*reading.given(), *options.given(), *["resamples"] * (resamples is not None)]
+        result: Result = registry.load(registry.PLANS[plan].function)(loaded, checked, run)
+    notes = [*loaded.reading.notes, *result.notes]
+    if hasattr(null, "keeps") and result.null not in registry.NULLS:
+        notes.append(f"The null {result.null} takes as given: {null.keeps}.")
+    chosen = [*reading.given(), *options.given(), *([] if resamples is None else ["resamples"])]
     settings = {name: _setting(name, given[name]) for name in chosen if name != "jobs"}
     return replace(
         result,
         input={**result.input, "source": loaded.reading.source},
-        notes=[*loaded.reading.notes, *result.notes],
+        notes=notes,
         settings={**settings, "alpha": run.alpha, "rng": run.seed},
         data=loaded,
     )
+
+
+def _kind(data: Data) -> str:
+    if isinstance(data, Graph | Table):
+        return "graph" if isinstance(data, Graph) else "two-mode"
+    return "matrix" if data.values.ndim <= 2 else "tensor"
+
+
+class _InMemory(str):
+    """A user's null or test among the settings: its name for JSON, and the object itself for a repeat."""
+
+    value: Any
 
 
 def _reusable(labels: Any) -> Any:
@@ -164,6 +185,10 @@ def _setting(name: str, value: Any) -> Any:
     """An option's value in a form that JSON holds and `detect` takes again."""
     if isinstance(value, str | int | float):
         return value
+    if name in ("null", "test"):
+        named = _InMemory(f"<{registry.name_of(value)}>")
+        named.value = value
+        return named
     if is_source(value):
         return title(value)
     if isinstance(value, np.ndarray | np.generic):
@@ -175,16 +200,42 @@ def _setting(name: str, value: Any) -> Any:
     return [_setting(name, item) if isinstance(item, set | frozenset) and name == "blocks" else item for item in value]
 
 
-def _follow_plan(data: Data, options: Options, run: Run) -> Result:
-    # Each plan is imported when it is needed, since importing one loads its kernels.
-    if isinstance(data, Graph):
-        from planted.graphs.plan import detect_in_graph
+def _checked(options: Options, kind: str) -> Options:
+    """The options, checked against the registry and each other, with the null that they imply."""
+    plan, test, null = registry.PLANS[kind], options.test, options.null
+    if isinstance(test, str):
+        one_of(f"for a {plan.noun}, test", test, ["auto", *registry.tests_for(kind)])
+    elif not (hasattr(test, "candidates") or callable(test)) or isinstance(test, type):
+        raise InputError(f"test must be a name, a function of the data, or an object with candidates(); got {test!r}")
+    if isinstance(null, str):
+        if null != "auto" and not registry.nulls_for(kind):
+            raise InputError(f"null (--null) does not apply to a {plan.noun}")
+        one_of(f"for a {plan.noun}, null", null, ["auto", *registry.nulls_for(kind)])
+    elif not (hasattr(null, "fit") or hasattr(null, "sample")) or isinstance(null, type):
+        raise InputError(f"null must be a name, or an object with a fit or a sample method; got {null!r}")
+    options.allow(registry.options_for(kind), f"a {plan.noun}")
+    options.allow(registry.options_for(kind, test), f"a {plan.noun} with test {registry.name_of(test)}")
+    for name in registry.nulls_for(kind):
+        for option in registry.NULLS[name].options:
+            if getattr(options, option) is not None:
+                if null not in ("auto", name):
+                    raise InputError(f"{option} (--{option}) belongs to the null {name}, and cannot go with another")
+                null = name
+    return replace(options, null=null)
 
-        return detect_in_graph(data, options, run)
-    if isinstance(data, Table):
-        from planted.graphs.two_mode import detect_in_table
 
-        return detect_in_table(data, options, run)
-    from planted.arrays.plan import detect_in_array
+def count_triangles(data: Any, *, jobs: int | None = None) -> int:
+    """The exact number of triangles in a network, taken as simple and undirected.
 
-    return detect_in_array(data, options, run)
+    `data` is a `Graph`, or anything that `planted.read` takes. `jobs` is the number of threads, by default one a core.
+
+    >>> import networkx
+    >>> count_triangles(networkx.karate_club_graph())
+    45
+    """
+    from planted.counting import triangles
+
+    graph = data if isinstance(data, Graph | Table) else load(data, ReadOptions(kind="graph", two_mode=False))
+    if not isinstance(graph, Graph):
+        raise InputError("triangles are counted in a one-mode network; a two-mode table has none")
+    return triangles.count_triangles(graph, Run.start(0, jobs=jobs).jobs)

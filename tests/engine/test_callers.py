@@ -59,6 +59,11 @@ def test_work_that_nobody_waits_for_ends_at_its_next_checkpoint():
     assert list(imap(lambda _: checkpoint(), range(4), 2)) == [None] * 4
 
 
+def test_the_subpackages_are_reachable_from_a_bare_import():
+    check = "import planted; print(planted.experiments.Detect, planted.nulls.Degrees, planted.io.write)"
+    assert subprocess.run([sys.executable, "-c", check], capture_output=True).returncode == 0
+
+
 def test_importing_loads_nothing_heavy():
     check = "import planted, sys; print(sorted({'numpy', 'numba', 'polars', 'matplotlib'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", check], capture_output=True, text=True).stdout.strip() == "[]"

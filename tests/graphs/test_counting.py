@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
 import slow_graphs as slow
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from planted import Graph, InputError, models
+from planted.counting.triangles import count_on_bits, count_on_lists, count_triangles, signed_triangles
 from planted.data import bits
-from planted.graphs.triangles import count_on_bits, count_on_lists, count_triangles, signed_triangles
 
 
 @given(slow.adjacencies(), st.sampled_from([1, 2, 3]))

@@ -6,7 +6,7 @@ import slow_graphs as slow
 from scipy import stats
 
 from planted import InputError, models
-from planted.graphs.triangles import signed_triangles
+from planted.counting.triangles import signed_triangles
 from planted.models.graphs import choose, implant
 from planted.models.pairs import PairProbabilities
 from planted.models.sphere import sphere_points

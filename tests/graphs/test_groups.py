@@ -4,13 +4,13 @@ import networkx as nx
 import numpy as np
 import pytest
 from slow_graphs import f1, triangles
-from tolerance import most_false_alarms
+from tolerance import assert_level
 
 import planted
 from planted import models
-from planted.graphs.exact import densest_subgraph
 from planted.models.graphs import implant
 from planted.models.pairs import PairProbabilities
+from planted.searches.exact import densest_subgraph
 
 
 def detect(data, **options):
@@ -35,7 +35,7 @@ def test_a_geometric_group_is_recovered_with_its_dimension(model):
     assert (group.kind, group.whole, result.extent) == ("geometric", False, "groups")
     assert f1(group.members, sample.truth.members) > 0.95
     assert group.dimension == pytest.approx(model.d, rel=0.3)
-    assert group.dimension_interval[0] <= group.dimension <= group.dimension_interval[1]
+    assert group.dimension_interval[0] <= model.d <= group.dimension_interval[1] <= 2 * model.d
     assert group.evidence == sorted(group.evidence, reverse=True)
     inside = sample.data.to_numpy()[np.ix_(group.members, group.members)]
     assert group.observed == {"edges": inside.sum() // 2, "triangles": triangles(inside)}
@@ -78,10 +78,14 @@ def test_three_groups_come_back_as_three(n, q, k):
 
 
 def test_one_group_rarely_brings_a_second():
-    draws = (models.PlantedGeometry(120, 50, 3).sample(rng=seed).data for seed in range(40))
-    counts = [len(detect(data, rng=seed, jobs=1).groups) for seed, data in enumerate(draws)]
-    assert min(counts) == 1
-    assert sum(count > 1 for count in counts) <= most_false_alarms(40)
+    """At a high level, few draws can tell it from twice that level."""
+
+    def has_a_second(model, seed):
+        _, *later = detect(model.sample(rng=seed).data, rng=seed, alpha=0.25, resamples=3, max_groups=2, jobs=1).groups
+        return bool(later)
+
+    one_group = models.PlantedGeometry(100, 50, 3), models.PlantedClique(50, 14, 0.2)
+    assert_level(*([has_a_second(model, seed) for seed in range(40)] for model in one_group), alpha=0.25)
 
 
 @pytest.mark.parametrize(("blocks", "p", "q"), [(2, 0.9, 0.1), (3, 0.9, 0.1), (12, 0.6, 0.03)])
@@ -98,9 +102,6 @@ def test_a_named_group_is_tested_without_a_search():
     result = planted.detect(sample.data, group=sample.truth.members, rng=0)
     assert sorted(result.groups[0].members) == sample.truth.members.tolist()
     assert result.groups[0].found_by == "group"
-    nulls = (models.ErdosRenyi(40, 0.3).sample(rng=seed).data for seed in range(100))
-    alarms = sum(detect(data, group=range(10), rng=seed, jobs=1).detected for seed, data in enumerate(nulls))
-    assert alarms <= most_false_alarms(100)
 
 
 def test_a_known_size_is_kept():
@@ -139,13 +140,13 @@ def test_football_is_its_conferences(real_data):
 def test_hubs_explain_most_triangles_of_the_air_network(real_data):
     result = detect(real_data / "networks" / "USAir97.net")
     assert result.explained[1].triangles > result.input["triangles"] / 2
-    assert all(len(group.members) < 166 for group in result.groups)
+    assert max(len(group.members) for group in result.groups) < 166
 
 
 def test_the_power_grid_is_diffuse_and_has_no_dimension(real_data):
     result = detect(real_data / "networks" / "out.opsahl-powergrid")
     assert result.extent == "diffuse"
-    assert all(group.dimension is None for group in result.groups)
+    assert {group.dimension for group in result.groups} == {None}
 
 
 def test_the_departments_of_an_email_network_are_not_spheres(real_data):
@@ -154,10 +155,12 @@ def test_the_departments_of_an_email_network_are_not_spheres(real_data):
     assert all(group.dimension is None for group in groups)
 
 
-def test_no_share_passes_one_on_gnutella(real_data):
+def test_communities_that_invent_triangles_get_no_share(real_data):
     explained = detect(real_data / "networks" / "p2p-Gnutella08.txt.gz", max_groups=1).explained
     assert [row.null for row in explained] == ["density", "degrees", "communities"]
-    assert all(row.share is None or 0 <= row.share <= 1 for row in explained)
+    density, degrees, communities = explained
+    assert degrees.share == pytest.approx((degrees.triangles - density.triangles) / (2383 - density.triangles))
+    assert (communities.triangles > 1.1 * 2383, communities.share) == (True, None)
 
 
 def test_a_group_hidden_in_a_real_network_is_found_behind_its_communities(real_data):

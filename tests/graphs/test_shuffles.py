@@ -4,15 +4,14 @@ import numba
 import numpy as np
 import pytest
 import slow_graphs as slow
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy import stats
 
 from planted import Graph
-from planted.graphs import edge_set
-from planted.graphs.nulls import allows_one_graph
-from planted.graphs.swaps import Swaps
-from planted.graphs.trades import Trades
+from planted.nulls import _edge_set as edge_set
+from planted.nulls._swaps import Swaps
+from planted.nulls._trades import Trades
+from planted.nulls.graphs import fixed_by_degrees
 
 CHAINS = {
     "swaps": lambda graph, blocks, steps, rng: Swaps(graph, blocks, steps, rng),
@@ -94,7 +93,7 @@ def test_a_barely_mixed_draw_is_exchangeable_with_the_data(chain, same_degrees):
 
 
 def test_degrees_that_allow_one_graph_are_recognised():
-    by_degrees = defaultdict(int)
+    by_degrees = defaultdict(list)
     for a in slow.all_graphs(5):
-        by_degrees[tuple(a.sum(axis=1))] += 1
-    assert all(allows_one_graph(np.array(degrees)) == (count == 1) for degrees, count in by_degrees.items())
+        by_degrees[tuple(a.sum(axis=1))].append(a)
+    assert all(fixed_by_degrees(Graph.from_matrix(same[0])) == (len(same) == 1) for same in by_degrees.values())

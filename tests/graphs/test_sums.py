@@ -3,17 +3,16 @@ from itertools import combinations
 import numpy as np
 import pytest
 import slow_graphs as slow
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from planted import Graph, models
-from planted.graphs import sums_bits, sums_lists
-from planted.graphs.communities import fit_communities
-from planted.graphs.exact import TooMuchWorkError, densest_subgraph, triangle_scan
-from planted.graphs.motifs import EDGES, TRIANGLES
-from planted.graphs.peeling import peel
-from planted.graphs.residual import Centring, Residual, surprise
+from planted.counting import bit_sums, list_sums
+from planted.counting.motifs import EDGES, TRIANGLES
+from planted.counting.residual import Centring, Residual, poisson_z
 from planted.models.pairs import PairProbabilities
+from planted.searches.exact import TooMuchWorkError, densest_subgraph, triangle_scan
+from planted.searches.louvain import fit_communities
+from planted.searches.peeling import peel
 
 
 def low_rank(a, rank, rng):
@@ -30,8 +29,8 @@ def test_bit_rows_and_lists_give_each_vertex_its_signed_triangles(a, rank, share
     w = (rng.random(len(a)) < share).astype(float)
     w[0] = 1
     close = pytest.approx(slow.vertex_triangles(b, w), abs=1e-5 * len(a) ** 2)
-    assert sums_bits.triangle_sums(graph.bits, factors, signs, w) == close
-    assert sums_lists.plain_triangles(graph, w) + sums_lists.low_rank_terms(graph, factors, signs, w) == close
+    assert bit_sums.triangle_sums(graph.bits, factors, signs, w) == close
+    assert list_sums.plain_triangles(graph, w) + list_sums.low_rank_terms(graph, factors, signs, w) == close
 
 
 def test_soft_weights_are_exact_on_lists_and_close_on_bit_rows():
@@ -43,9 +42,9 @@ def test_soft_weights_are_exact_on_lists_and_close_on_bit_rows():
         np.ones(1, "f"),
     )
     truth = slow.vertex_triangles((a - 0.3) * (1 - np.eye(500)), w)
-    on_lists = sums_lists.plain_triangles(graph, w) + sums_lists.low_rank_terms(graph, factors, signs, w)
+    on_lists = list_sums.plain_triangles(graph, w) + list_sums.low_rank_terms(graph, factors, signs, w)
     assert on_lists == pytest.approx(truth, abs=0.05)
-    assert np.corrcoef(sums_bits.triangle_sums(graph.bits, factors, signs, w), truth)[0, 1] > 0.999
+    assert np.corrcoef(bit_sums.triangle_sums(graph.bits, factors, signs, w), truth)[0, 1] > 0.999
 
 
 @pytest.fixture(params=[(120, 0.5, 0.1), (600, 0.03, 0.005)], ids=["bits", "lists"])
@@ -69,16 +68,16 @@ def test_peeled_sets_have_the_counts_that_peeling_reports(uneven, motif):
     residual, p = uneven
     b = residual.graph.to_numpy() - p
     found = peel(residual, motif, np.arange(residual.n, dtype=float), [100, 40, 9], exact=True)
-    assert [len(candidate.vertices) for candidate in found] == [100, 40, 9]
+    assert [len(candidate.members) for candidate in found] == [100, 40, 9]
     for candidate in found:
-        inner = b[np.ix_(candidate.vertices, candidate.vertices)]
+        inner = b[np.ix_(candidate.members, candidate.members)]
         expected = inner.sum() / 2 if motif is EDGES else np.trace(inner @ inner @ inner) / 6
-        assert candidate.count == pytest.approx(expected, abs=0.01)
+        assert candidate.statistic == pytest.approx(expected, abs=0.01)
 
 
-def test_surprise_is_gaussian_for_small_steps_and_poisson_for_rare_ones():
-    assert surprise(30.0, 100.0, 1e-9) == pytest.approx(3, rel=1e-3)
-    assert surprise(0.999, 0.001, 1.0) ** 2 / 2 == pytest.approx(np.log(1000) - 0.999)
+def test_the_z_score_is_gaussian_for_small_steps_and_poisson_for_rare_ones():
+    assert poisson_z(30.0, 100.0, 1e-9) == pytest.approx(3, rel=1e-3)
+    assert poisson_z(0.999, 0.001, 1.0) ** 2 / 2 == pytest.approx(np.log(1000) - 0.999)
 
 
 @pytest.mark.parametrize(("blocks", "p", "q"), [(2, 0.3, 0.05), (20, 0.7, 0.02)])
@@ -94,8 +93,8 @@ def test_the_exact_scans_equal_brute_force(a, k, q):
     most = max(a[np.ix_(s, s)].sum() // 2 for s in sets)
     value, vertices = densest_subgraph(graph, k)
     assert value == most == a[np.ix_(vertices, vertices)].sum() // 2
-    assert densest_subgraph(graph, k, reach=most).value == most
-    assert densest_subgraph(graph, k, reach=most + 1).value == -np.inf
+    assert densest_subgraph(graph, k, target=most).value == most
+    assert densest_subgraph(graph, k, target=most + 1).value == -np.inf
     value, vertices = triangle_scan(graph, k, q)
     assert value == pytest.approx(max(slow.signed_triangles(a, q, s) for s in sets))
     assert value == pytest.approx(slow.signed_triangles(a, q, vertices))

@@ -4,9 +4,8 @@ import networkx as nx
 import numpy as np
 import pytest
 import slow_graphs as slow
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from tolerance import fewest_successes, most_false_alarms
+from hypothesis import given, settings, strategies as st
+from tolerance import assert_level, fewest_successes, most_false_alarms
 
 import planted
 from planted import Graph, InputError, models
@@ -15,27 +14,33 @@ from planted.theory import signed_triangle_moment
 QUICK = {"resamples": 19, "max_groups": 0, "jobs": 1}
 
 
+def verdicts(model, trials, **options):
+    return [planted.detect(model.sample(rng=seed).data, rng=seed, **options).detected for seed in range(trials)]
+
+
 def detections(model, trials, **options):
-    draws = (model.sample(rng=seed).data for seed in range(trials))
-    return sum(planted.detect(data, rng=seed, **options).detected for seed, data in enumerate(draws))
+    return sum(verdicts(model, trials, **options))
 
 
-@pytest.mark.parametrize(
-    ("model", "options"),
-    [
-        (models.ErdosRenyi(20, 0.5), {}),
-        (models.ErdosRenyi(80, 0.03), {}),
-        (models.BlockModel(70, 1, 0.2, 0.2, spread=30), {}),
-        (models.ErdosRenyi(40, 0.8), {"null": "density"}),
-        (models.ErdosRenyi(40, 0.3), {"density": 0.3, "test": "dense", "size": 8}),
-        (models.ErdosRenyi(40, 0.3), {"test": "scan"}),
-        (models.ErdosRenyi(15, 0.4), {"test": "exact-dense", "size": 5}),
-        (models.ErdosRenyi(12, 0.4), {"test": "exact-scan", "size": 5}),
-    ],
-    ids=str,
-)
-def test_level(model, options):
-    assert detections(model, 120, **QUICK, **options) <= most_false_alarms(120)
+def test_the_default_run_holds_its_level():
+    with_hubs = [planted.detect(slow.with_hubs(30, seed), rng=seed, **QUICK).detected for seed in range(150)]
+    samples = [models.BlockModel(36, 3, 0.5, 0.1).sample(rng=seed) for seed in range(150)]
+    in_blocks = [planted.detect(s.data, blocks=s.truth.blocks, rng=seed, **QUICK) for seed, s in enumerate(samples)]
+    assert {result.null for result in in_blocks} == {"blocks"}
+    uniform = (verdicts(model, 150, **QUICK) for model in (models.ErdosRenyi(20, 0.5), models.ErdosRenyi(50, 0.04)))
+    assert_level(with_hubs, [result.detected for result in in_blocks], *uniform)
+
+
+def test_the_other_tests_and_nulls_hold_their_level():
+    settings = [
+        (models.ErdosRenyi(30, 0.8), {"null": "density", **QUICK}),
+        (models.ErdosRenyi(30, 0.3), {"density": 0.3, "test": "dense", "size": 8, **QUICK}),
+        (models.ErdosRenyi(30, 0.3), {"test": "scan", **QUICK}),
+        (models.ErdosRenyi(30, 0.3), {"group": range(10), "resamples": 19, "jobs": 1}),
+        (models.ErdosRenyi(15, 0.4), {"test": "exact-dense", "size": 5, **QUICK}),
+        (models.ErdosRenyi(12, 0.4), {"test": "exact-scan", "size": 5, **QUICK}),
+    ]
+    assert_level(*(verdicts(model, 100, **options) for model, options in settings))
 
 
 @pytest.mark.parametrize(("n", "q"), [(100, 0.5), (450, 0.03)])
@@ -64,12 +69,8 @@ def test_vertex_numbers_that_follow_the_edges_are_no_discovery(null):
     assert alarms <= most_false_alarms(20)
 
 
-def test_given_blocks_are_no_discovery():
-    samples = [models.BlockModel(90, 3, 0.5, 0.1).sample(rng=seed) for seed in range(60)]
-    results = [planted.detect(s.data, blocks=s.truth.blocks, rng=0, **QUICK) for s in samples]
-    assert results[0].null == "blocks"
-    assert sum(result.detected for result in results) <= most_false_alarms(60)
-    assert planted.detect(samples[0].data, rng=0, **QUICK).detected
+def test_blocks_are_structure_unless_they_are_given():
+    assert planted.detect(models.BlockModel(90, 3, 0.5, 0.1).sample(rng=0).data, rng=0, **QUICK).detected
 
 
 @pytest.mark.parametrize(
@@ -128,7 +129,8 @@ def test_a_graph_that_its_density_fixes_gives_nothing(graph, test):
 )
 def test_no_small_graph_breaks_the_run(a, null, alpha):
     result = planted.detect(Graph.from_matrix(a), null=null, alpha=alpha, resamples=19, rng=0, jobs=1)
-    assert 0 < result.pvalue <= 1
+    assert 1 / 20 <= result.pvalue <= 1
+    assert result.detected or not result.groups
     assert all(result.pvalue <= group.pvalue <= alpha for group in result.groups)
     assert "NaN" not in str(result) + result.to_json()
 
@@ -143,8 +145,23 @@ def test_one_seed_gives_one_answer_whatever_the_workers():
 def test_nothing_found_comes_with_its_reach():
     result = planted.detect(nx.grid_2d_graph(3, 3), rng=0)
     assert "could hide" in result.reach.text
-    limits = planted.detect(nx.random_regular_graph(500, 1000, seed=0), test="scan", alpha=0.001, rng=0).reach.limits
+    limits = planted.detect(models.ErdosRenyi(1000).sample(rng=0).data, test="scan", rng=0, **QUICK).reach.limits
     assert limits["geometric, d=2"] < limits["geometric, d=8"] < 80
+
+
+@pytest.mark.parametrize(
+    ("data", "test"),
+    [
+        (nx.random_regular_graph(40, 200, seed=0), "triangles"),
+        (nx.random_regular_graph(6, 200, seed=0), "auto"),
+        (models.RandomTable(60, 50, 0.2).sample(rng=0).data, "auto"),
+    ],
+    ids=["total", "scans", "table"],
+)
+def test_a_stricter_level_has_a_shorter_reach(data, test):
+    loose, strict = (planted.detect(data, test=test, alpha=alpha, rng=0).reach.limits for alpha in (0.05, 0.001))
+    assert all(strict.get(name, np.inf) >= size for name, size in loose.items())
+    assert strict != loose
 
 
 def test_the_papers_thresholds_are_halfway_between_the_means():

@@ -10,7 +10,7 @@ from planted import Graph, Table, models, theory
 from planted.cli import main
 from planted.experiments import read_sweep
 from planted.experiments.papers import FIGURES
-from planted.experiments.sheets import SHEETS
+from planted.experiments.theory_facts import SHEETS
 
 
 def run(line, *more, status=0):

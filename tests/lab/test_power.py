@@ -7,11 +7,10 @@ from scipy import stats
 from tolerance import fewest_successes, most_false_alarms
 
 import planted
-from planted import InputError, models, theory
+from planted import InputError, models, registry, theory
 from planted.engine import Run
 from planted.experiments import Detect, Finding
 from planted.experiments.performance import assess
-from planted.experiments.statistics import STATISTICS
 
 GEOMETRY = models.PlantedGeometry(n=120, k=36, d=8, q=0.3)
 
@@ -107,14 +106,16 @@ STRONG = {
     "tensor-power": models.SpikedTensor(12, 5),
     "message-passing": models.HiddenClique(150, 30),
 }
+RECOVERING = {"top-eigenvector", "top-vectors", "tensor-power", "message-passing"}
 
 
-@pytest.mark.parametrize("name", STATISTICS)
+@pytest.mark.parametrize("name", [each.name for each in registry.DETECTORS if each.statistic])
 def test_each_statistic_finds_a_strong_plant(name):
     model = STRONG[name]
     result = planted.power(model, name, draws=60, rng=0, jobs=1)
     assert result.power.value >= fewest_successes(60, 0.99) / 60
-    assert all(measure.value > 0.85 for measure in (result.f1, result.overlap) if measure)
+    recovery = result.f1 or result.overlap
+    assert recovery.value > 0.85 if name in RECOVERING else recovery is None
 
 
 def test_the_likelihood_ratio_has_the_optimal_risk():
@@ -129,6 +130,11 @@ def test_detect_is_a_detector():
     assert result.power.value == 1
     assert result.f1.value > 0.9
     assert planted.power(models.SpikedMatrix(50, 60, 4), "detect", draws=3, rng=0).overlap.value > 0.9
+
+
+def test_any_test_of_detect_is_a_detector_by_its_name():
+    result = planted.power(models.PlantedClique(40, 15, 0.2), "dense", draws=2, rng=0, jobs=1)
+    assert (result.detector, result.power.value, result.threshold) == ("dense", 1, None)
 
 
 def test_memory_holds_the_statistics_and_no_samples():

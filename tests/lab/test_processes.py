@@ -1,5 +1,6 @@
 import os
 import time
+from collections import deque
 from functools import partial
 
 import pytest
@@ -7,30 +8,32 @@ import pytest
 import planted
 from planted import models
 from planted.engine import processes
+from planted.experiments import Detect
 
 
 @pytest.fixture
 def spare(monkeypatch):
     """The process number of one warm spare, which serves this test alone."""
     monkeypatch.setattr(processes, "_spares", [])
+    monkeypatch.setattr(processes, "_idle", deque())
     processes.start(1, os.getpid)
     deadline = time.monotonic() + 60
     while (pid := processes.lend(os.getpid)) == os.getpid():
         assert time.monotonic() < deadline
         time.sleep(0.02)
     yield pid
-    processes._kill_all()
+    for each in processes._spares:
+        each.shutdown(kill_workers=True)
 
 
 def test_spares_change_no_result_and_never_run_the_users_code(spare, monkeypatch):
-    model, asked, ask = models.PlantedGeometry(60, 20, 4), [], processes._Spare.ask
-    monkeypatch.setattr(processes._Spare, "ask", lambda self, work: asked.append(1) or ask(self, work))
+    model, asked, submit = models.PlantedGeometry(60, 20, 4), [], processes._spares[0].submit
+    monkeypatch.setattr(processes._spares[0], "submit", lambda *work: asked.append(1) or submit(*work))
     pids = planted.power(model, lambda graph: os.getpid(), draws=40, jobs=2).statistics
+    planted.power(model, Detect(test=lambda graph: graph.degrees[0], resamples=19), draws=4, jobs=2)
     assert (set(pids), asked) == ({os.getpid()}, [])
-    assert (
-        planted.power(model, rng=0, draws=99, jobs=2).to_dict()
-        == planted.power(model, rng=0, draws=99, jobs=1).to_dict()
-    )
+    two, one = (planted.power(model, rng=0, draws=99, jobs=jobs).to_dict() for jobs in (2, 1))
+    assert two == one
     assert asked
     assert processes.lend(os.getpid) == spare
 

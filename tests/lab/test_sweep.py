@@ -1,9 +1,11 @@
 import runpy
+import shutil
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -133,6 +135,22 @@ def test_an_edited_function_is_another_detector():
 
     assert defined("x * SCALE") == defined("x * SCALE")
     assert len({defined("x * SCALE"), defined("x + SCALE"), defined("x * SCALE", 2)}) == 3
+
+
+@pytest.mark.parametrize("make", [list, set, tuple, np.array, dict.fromkeys, lambda values: range(*values)])
+def test_a_changed_global_collection_makes_another_detector(make):
+    def defined(values):
+        space = {"ROWS": make(values)}
+        exec("def detector(x): return sum(x[row, 0] for row in ROWS)", space)
+        return fingerprint(space["detector"])
+
+    assert defined([1, 2]) == defined([1, 2]) != defined([1, 3])
+
+
+def test_the_digests_of_format_1_are_kept(tmp_path):
+    kept = Path(__file__).with_name("sweep-format-1.parquet")
+    table, output = read_sweep(kept), shutil.copy(kept, tmp_path)
+    assert small(output=output, draws=table["draws"][0], rng=None, progress=stop_after(0)).equals(table)
 
 
 def test_other_files_and_running_sweeps_are_left_alone(tmp_path):

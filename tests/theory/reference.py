@@ -13,7 +13,7 @@ DIAMOND = [(0, 1), (0, 2), (1, 2), (1, 3), (2, 3)]
 
 
 def of_graph(n, q, edges):
-    from planted.graphs.triangles import count_triangles, signed_triangles
+    from planted.counting.triangles import count_triangles, signed_triangles
 
     graph = Graph.from_edges(n, *np.transpose(edges))
     wedges = sum(comb(int(degree), 2) for degree in graph.degrees)

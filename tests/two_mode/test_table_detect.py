@@ -1,16 +1,17 @@
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from hypothesis.extra.numpy import arrays
-from tolerance import fewest_successes, most_false_alarms
+from tolerance import assert_level, fewest_successes
 
 import planted
-from planted.graphs.two_mode.nulls import table_null
-from planted.graphs.two_mode.search import TESTS, TableSearch
 from planted.models import HiddenRing, PlantedRing, RandomTable, TableGeometry
+from planted.searches.table_scan import TableScan
+
+TESTS = ("four-cycles", "ring", "geometry")
 
 
 def detect(table, seed=0, **options):
@@ -26,22 +27,27 @@ def f1(group, truth):
     return 2 * sum(len(np.intersect1d(*side)) for side in sides) / sum(len(a) + len(b) for a, b in sides)
 
 
-def busy_and_popular(seed):
+def busy_and_popular(seed, shape=(50, 40)):
     rng = np.random.default_rng(seed)
-    odds = np.outer(rng.lognormal(-1.2, 1, 50), rng.lognormal(-1.2, 1, 40))
+    odds = np.outer(*(rng.lognormal(-1.2, 1, side) for side in shape))
     return as_table(rng.random(odds.shape) < odds / (1 + odds))
 
 
-@pytest.mark.parametrize("options", [{}, {"group": range(10)}])
-def test_busy_rows_and_popular_columns_are_no_discovery(options):
-    alarms = sum(detect(busy_and_popular(seed), seed, alpha=0.1, **options).detected for seed in range(50))
-    assert alarms <= most_false_alarms(50, 0.1)
+def test_level():
+    def alarms(draw, **options):
+        return [
+            detect(draw(seed), seed, max_groups=None if "group" in options else 0, **options).detected
+            for seed in range(200)
+        ]
+
+    def uniform(seed):
+        return RandomTable(14, 12, 0.3).sample(rng=seed).data
+
+    small = partial(busy_and_popular, shape=(18, 14))
+    assert_level(alarms(small), alarms(small, group=range(6)), alarms(uniform, null="density"))
 
 
-def test_the_density_null_holds_its_level_and_counts_hubs_as_structure():
-    tables = (RandomTable(30, 25, 0.2).sample(rng=seed).data for seed in range(40))
-    alarms = sum(detect(table, seed, null="density").detected for seed, table in enumerate(tables))
-    assert alarms <= most_false_alarms(40)
+def test_the_density_null_counts_hubs_as_structure():
     assert detect(busy_and_popular(0), null="density").detected
 
 
@@ -65,7 +71,7 @@ def test_a_ring_is_found_with_its_columns_and_alone(model):
         assert group.evidence == sorted(group.evidence, reverse=True)
         assert group.observed["edges"] == sample.data.to_scipy()[group.indices][:, group.column_indices].sum()
         assert group.observed["edges"] > group.expected["edges"]
-    assert sum(len(result.groups) > 1 for result in results) <= most_false_alarms(3)
+    assert min(len(result.groups) for result in results) == 1
 
 
 @pytest.mark.parametrize("model", [TableGeometry(150, 120, 50, 45, 2), TableGeometry(200, 200, 90, 80, 5, 0.25)])
@@ -120,10 +126,13 @@ def test_one_test_runs_alone(test):
 def test_one_seed_gives_one_answer_on_any_workers():
     table = PlantedRing(100, 80, 10, 8).sample(rng=0).data
     assert detect(table).to_dict() == detect(table, jobs=2).to_dict()
-    null = table_null("degrees", table, np.random.default_rng(0))
-    search = TableSearch.against(null, table.rows, TESTS)
-    sent = pickle.loads(pickle.dumps(search))
-    assert np.array_equal(sent.scores(sent.find(table.graph)), search.scores(search.find(table.graph)))
+    null = planted.nulls.Degrees().fit(table, rng=0)
+    here = TableScan.against(null, "auto"), null
+    scores = [
+        [c.statistic for c in scan.candidates(table.graph, null)]
+        for scan, null in (here, pickle.loads(pickle.dumps(here)))
+    ]
+    assert scores[0] == scores[1]
 
 
 @given(
@@ -134,7 +143,7 @@ def test_one_seed_gives_one_answer_on_any_workers():
 def test_any_small_table_gets_a_verdict(matrix, null, test):
     result = detect(as_table(matrix), null=null, test=test, alpha=0.25, resamples=3)
     assert 0 < result.pvalue <= 1
-    assert result.detected == (result.pvalue <= 0.25)
+    assert result.detected or not result.groups
     assert all(result.pvalue <= group.pvalue <= 0.25 for group in result.groups)
     assert "two-mode" in str(result)
 

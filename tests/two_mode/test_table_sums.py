@@ -5,17 +5,16 @@ from itertools import combinations, product
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from hypothesis.extra.numpy import arrays
 
+from planted.counting import four_cycles as cycles
+from planted.counting.residual import Centring, LowRank, Residual
 from planted.data import Table
-from planted.graphs.residual import Centring, LowRank, Residual
-from planted.graphs.two_mode import cycles
-from planted.graphs.two_mode.nulls import leaves_no_room, table_null
-from planted.graphs.two_mode.rings import SHARES, RingFinder, block_evidence
 from planted.models import PlantedRing
 from planted.models.pairs import PairProbabilities
+from planted.nulls import Degrees
+from planted.searches.rings import SHARES, RingFinder, block_log_ratio
 
 MATRICES = arrays(bool, st.tuples(st.integers(1, 8), st.integers(1, 8)), fill=st.nothing())
 
@@ -61,7 +60,7 @@ def test_signed_sums_match_the_definition(full, shape, monkeypatch):
     table, probabilities = uneven(shape, 1)
     rough = Centring.of(probabilities, 16)
     exact = LowRank.of(probabilities.table, np.bincount(probabilities.classes), 1e-7, 30)
-    residual = Residual.of(table.graph, Centring(probabilities, exact, rough.variance, rough.lean))
+    residual = Residual.of(table.graph, Centring(probabilities, exact, rough.variance, rough.skew))
     weights = np.random.default_rng(2).random(table.graph.n)
     sums = cycles.FourCycles(probabilities.classes[table.rows :].min()).sums(residual, weights)
     expected = naive_sums(table.to_scipy().toarray() - chances(table, probabilities), weights)
@@ -79,19 +78,19 @@ def test_expected_counts_match_the_definition():
 def test_a_grown_ring_has_the_likelihood_ratio_of_its_cells():
     table = PlantedRing(200, 150, 20, 15, p=0.7).sample(rng=0).data
     probabilities = PairProbabilities.fit(table.graph, table.sides)
-    ring = max(RingFinder(table, probabilities).from_seeds(), key=lambda ring: ring.saving)
+    ring = max(RingFinder(table, probabilities).from_seeds(), key=lambda ring: ring.score)
     block = np.ix_(ring.vertices[ring.vertices < 200], ring.vertices[ring.vertices >= 200] - 200)
     filled, null = table.to_scipy().toarray()[block] > 0, chances(table, probabilities)[block]
     raised = null + SHARES[:, None, None] * (1 - null)
     naive = np.log(np.where(filled, raised / null, (1 - raised) / (1 - null))).sum(axis=(1, 2)).max()
-    assert block_evidence(null[filled], filled.size) == pytest.approx(naive)
-    assert ring.evidence == pytest.approx(naive, abs=0.05 * filled.sum())
+    assert block_log_ratio(null[filled], filled.size) == pytest.approx(naive)
+    assert ring.log_ratio == pytest.approx(naive, abs=0.05 * filled.sum())
 
 
 @given(MATRICES)
 def test_degrees_leave_no_room_exactly_when_no_two_cells_can_swap(matrix):
     can_swap = any((a & ~b).any() and (b & ~a).any() for a, b in combinations(matrix, 2))
-    assert leaves_no_room("degrees", as_table(matrix)) == (not can_swap)
+    assert Degrees().leaves_no_room(as_table(matrix)) == (not can_swap)
 
 
 @pytest.mark.parametrize("shape", [(30, 12), (200, 200)])
@@ -99,7 +98,7 @@ def test_degrees_leave_no_room_exactly_when_no_two_cells_can_swap(matrix):
 def test_shuffles_stay_tables_with_the_same_degrees(shape, q):
     rng = np.random.default_rng(4)
     table = as_table(rng.random(shape) < q)
-    drawn = Table(table_null("degrees", table, rng).draw(rng), table.rows)
+    drawn = Table(Degrees().fit(table, rng=rng).draw(rng), table.rows)
     assert np.array_equal(drawn.graph.degrees, table.graph.degrees)
     assert drawn.to_scipy().sum() == table.graph.m
     assert (drawn.to_scipy() != table.to_scipy()).nnz > 0

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from planted import registry
 from planted.cli.console import progress_bar
 from planted.cli.output import show
 from planted.errors import InputError
@@ -20,6 +21,8 @@ _HEADINGS = {
     "kind": "Reading the file (worked out from it unless given)",
     "alpha": "The run",
 }
+_NULLS = ", ".join(registry.nulls_for("graph"))
+_TESTS = " ".join(f"For a {plan.noun}: {', '.join(registry.tests_for(kind))}." for kind, plan in registry.PLANS.items())
 _WRITERS = ("members", "factors", "denoised", "report", "graphml")
 
 
@@ -40,15 +43,9 @@ class _Sectioned(click.Command):
 
 @click.command("detect", cls=_Sectioned)
 @click.argument("file")
-@click.option("--null", metavar="NAME", help="What a network is compared with: auto, density, degrees or blocks.")
+@click.option("--null", metavar="NAME", help=f"What a network is compared with: auto, {_NULLS}.")
 @click.option("--blocks", metavar="FILE", help="Known communities, as `vertex block` lines.")
-@click.option(
-    "--test",
-    metavar="NAME",
-    help="One test in place of all that apply. Networks: triangles, scan, dense, exact-scan, exact-dense. "
-    "Two-mode tables: four-cycles, ring, geometry. Matrices: eigenvalue, block, geometry, trace, "
-    "log-determinant. Tensors: operator-norm, unfolding.",
-)
+@click.option("--test", metavar="NAME", help=f"One test in place of all that apply. {_TESTS}")
 @click.option("--size", type=int, metavar="K", help="The size of the hidden group, if it is known.")
 @click.option("--group", metavar="FILE", help="Test these labels, chosen without looking at the data.")
 @click.option("--max-groups", type=int, metavar="N", help="The most groups or components to report.")

@@ -5,10 +5,11 @@ from typing import Any
 
 import click
 
+from planted import registry
+
 DETECTOR_HELP = (
-    "auto (the papers' test for the model), triangles, edges, largest-degree, top-eigenvalue, "
-    "top-eigenvector, trace, log-determinant, spectral-likelihood, top-vectors, tensor-power, "
-    "message-passing, or detect with any of its options, as in detect:null=density,size=k."
+    f"auto (the papers' test for the model), {', '.join(registry.measurable())}, "
+    "or detect with any of its options, as in detect:null=density,size=k."
 )
 
 _WORKERS = [

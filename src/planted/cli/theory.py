@@ -38,7 +38,7 @@ def _shown(value: Any) -> str:
 
 
 def _sheets() -> Mapping[str, Any]:
-    from planted.experiments.sheets import SHEETS
+    from planted.experiments.theory_facts import SHEETS
 
     return SHEETS
 

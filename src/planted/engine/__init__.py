@@ -1,8 +1,9 @@
-"""The one Monte Carlo loop: streams, workers, stopping and p-values."""
+"""The one Monte Carlo loop: protocols, streams, workers, stopping and p-values."""
 
 from planted.engine.calibration import Calibration, calibrate
+from planted.engine.comparison import Comparison, compare, conclude
 from planted.engine.options import Options
+from planted.engine.protocols import Candidate
 from planted.engine.run import Progress, Run
-from planted.engine.verdict import MORE_GROUPS, conclude
 
-__all__ = ["MORE_GROUPS", "Calibration", "Options", "Progress", "Run", "calibrate", "conclude"]
+__all__ = ["Calibration", "Candidate", "Comparison", "Options", "Progress", "Run", "calibrate", "compare", "conclude"]

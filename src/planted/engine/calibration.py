@@ -47,14 +47,15 @@ class Calibration:
             return reached / len(maxima)
         return (1 + reached) / (1 + len(maxima))
 
-    def best(self, among: slice = slice(None)) -> int:
+    def best(self, among: slice | list[int] = slice(None)) -> int:
         """The position of the largest standardised score `among` these."""
         return int(np.arange(len(self.observed))[among][self.z[among].argmax()])
 
-    def test(self, name: str, index: int, null: str, size: int | None = None) -> Test:
+    def test(self, name: str, index: int, null: str, size: int | None = None, caveat: str | None = None) -> Test:
         """Report the score at `index`."""
         z = float(self.z[index])
-        how = f"Monte Carlo, {len(self.null)} null draws" + ", stopped early" * self.stopped_early
+        how = f"Monte Carlo, {len(self.null)} null draws{', stopped early' if self.stopped_early else ''}"
+        how += f"; {caveat}" if caveat else ""
         draws = self.null[:, index].tolist()
         statistic = float(self.observed[index])
         return Test(name, statistic, z, self.pvalue_of(z), how, null, size, null_distribution=draws)
@@ -71,10 +72,11 @@ def calibrate(
 ) -> Calibration:
     """Rank the largest standardised score of `observed` among those that `simulate` gives on null draws.
 
-    The p-value is exact at any number of draws if the observation and the draws are exchangeable under the
-    null. Drawing stops as soon as enough draws have reached the observation that it can no longer be
-    significant (Besag and Clifford, 1991), which costs no power. `affordable` is the number of draws unless
-    the user set one. `least_spread` keeps a score that the pilot never saw move from swamping the others.
+    With T = max_j (score_j - centre_j) / spread_j, it is p = (1 + #{b: T_b >= T}) / (1 + B), the single-step
+    maximum of Westfall and Young (1993). That is exact at any B if the observation and the draws are exchangeable
+    under the null. Drawing stops once so many draws have reached T that it can no longer be significant, and p is
+    then their share (Besag and Clifford, 1991). `affordable` is B unless the user set it. `least_spread` keeps a
+    score that the pilot never saw move from swamping the others.
     """
     scores = np.atleast_1d(np.asarray(observed, dtype=np.float64))
     draws = run.draws(affordable)

@@ -14,11 +14,11 @@ class Options:
     """The statistical options of `detect`, which documents them.
 
     `group` holds row numbers, `blocks` one block number a vertex, and `covariates` one row of numbers an
-    observation: labels are resolved before this.
+    observation: labels are resolved before this. `null` and `test` are names, or the user's own objects.
     """
 
-    null: str = "auto"
-    test: str = "auto"
+    null: Any = "auto"
+    test: Any = "auto"
     blocks: NDArray[Any] | None = None
     group: NDArray[Any] | None = None
     size: int | None = None

@@ -1,22 +1,21 @@
 """Spare interpreters, to which the pool's threads hand batches that would otherwise queue for the GIL.
 
-A fast draw is dozens of short NumPy calls, so threads alone barely speed it up. Spares start in the
-background and take work only once they are warm, so nothing waits for them, and whatever one fails to do is
-done here. They are plain pipes and not a `multiprocessing` pool: that needs no guard around the user's
-script, and a spare ends with its parent, even a killed one.
+A fast draw is dozens of short NumPy calls, so threads alone barely speed it up. Each spare is one worker of joblib's
+process pool, which needs no guard around the user's script. It starts in the background and takes work only once it
+is warm, so nothing waits for it, and whatever it fails to do is done here.
 
 Only the library's own code may go to a spare, since the user's can depend on this process's state.
 """
 
-import atexit
 import os
-import pickle
-import subprocess
-import sys
+import signal
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 from planted.runtime import single_threaded_blas
@@ -26,85 +25,54 @@ R = TypeVar("R")
 _LINGER = 30.0
 """Seconds for which an idle spare is kept for the next experiment."""
 
-_FAILURES = OSError, EOFError, pickle.PickleError
-
-_spares: list["_Spare"] = []
+_spares: list[Any] = []
+_idle: deque[tuple[Any, float]] = deque()
 
 
 def start(count: int, warm_up: Callable[[], object]) -> None:
-    """Bring the spares up to `count`. Each runs `warm_up` before it takes work."""
+    """Bring the spares up to `count`. Each runs `warm_up` first. One that fails stays listed, so it is not retried."""
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    ignore_ctrl_c = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
     for _ in range(count - len(_spares)):
-        _spares.append(_Spare())
-        threading.Thread(target=_spares[-1].live, args=(warm_up,), daemon=True).start()
+        spare = ProcessPoolExecutor(1, timeout=_LINGER, env={"OPENBLAS_NUM_THREADS": "1"}, **ignore_ctrl_c)
+        _spares.append(spare)
+        with suppress(OSError, AssertionError):  # A daemon, such as a Dask worker, may have no children.
+            spare.submit(_warm, warm_up, os.getpid()).add_done_callback(partial(_release, spare))
+
+
+def _release(spare: Any, done: Future[Any]) -> None:
+    if done.exception() is None:
+        _idle.append((spare, time.monotonic()))
 
 
 def lend(work: Callable[[], R]) -> R:
     """Do `work` on an idle spare if there is one, and otherwise here."""
-    for spare in _spares.copy():
-        if spare.busy.acquire(blocking=False):
-            try:
-                result: R = spare.ask(work)
-                return result
-            except _FAILURES:
-                spare.kill()
-            finally:
-                spare.busy.release()
+    with suppress(IndexError, RuntimeError):  # No spare is idle, or its process has died.
+        spare, since = _idle.pop()
+        if time.monotonic() - since < _LINGER:
+            done: Future[R] = spare.submit(_on_one_thread, work)
+            _release(spare, done)
+            return done.result()
+        _spares.remove(spare)
     return work()
 
 
-class _Spare:
-    def __init__(self) -> None:
-        self.busy = threading.Lock()
-        self.busy.acquire()
-        self.used = 0.0
-        self.process: Any = None
+def _warm(warm_up: Callable[[], object], parent: int) -> None:
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(0)
 
-    def live(self, warm_up: Callable[[], object]) -> None:
-        """A spare that fails to start stays listed and busy, so it is not tried again."""
-        command = [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"]
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
-        pipes: dict[str, Any] = {
-            "stdin": subprocess.PIPE,
-            "stdout": subprocess.PIPE,
-            "stderr": subprocess.DEVNULL,
-        }
-        with suppress(*_FAILURES), subprocess.Popen(command, env=environment, **pipes) as self.process:
-            self.ask(warm_up)
-            self.busy.release()
-            while time.monotonic() - self.used < _LINGER or not self.busy.acquire(blocking=False):
-                time.sleep(_LINGER / 10)
-            if self in _spares:
-                _spares.remove(self)
-
-    def ask(self, work: Callable[[], object]) -> Any:
-        if self.process.poll() is not None:
-            raise EOFError
-        self.process.stdin.write(pickle.dumps(work))
-        self.process.stdin.flush()
-        result = pickle.load(self.process.stdout)
-        self.used = time.monotonic()
-        return result
-
-    def kill(self) -> None:
-        if self.process:
-            self.process.kill()
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    _on_one_thread(warm_up)
 
 
-def _serve() -> None:
-    """Any error, or the end of the input, ends the spare."""
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+def _on_one_thread(work: Callable[[], R]) -> R:
     with single_threaded_blas():
-        while True:
-            pickle.dump(pickle.load(sys.stdin.buffer)(), answers)
-            answers.flush()
-
-
-@atexit.register
-def _kill_all() -> None:
-    for spare in _spares.copy():
-        spare.kill()
+        return work()
 
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_spares.clear)
+    os.register_at_fork(after_in_child=_idle.clear)

@@ -5,11 +5,11 @@ from contextlib import closing
 from typing import Any, NamedTuple
 
 from planted.engine import Run
-from planted.engine.power import Job, score
 from planted.experiments.detectors import Scorer
 from planted.experiments.fingerprint import fingerprint
 from planted.experiments.journal import Journal
 from planted.experiments.performance import Power, assess
+from planted.experiments.replicates import Job, score
 
 
 class Cell(NamedTuple):

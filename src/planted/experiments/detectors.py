@@ -11,13 +11,16 @@ from typing import Any
 
 import numpy as np
 
+from planted import registry
 from planted.api import detect
-from planted.engine.power import Draw, Outcome
+from planted.engine.protocols import Finding as Finding
 from planted.errors import InputError, one_of, whole_number
-from planted.experiments.findings import outcome
-from planted.experiments.performance import check_reach
-from planted.experiments.statistics import STATISTICS, default_for
-from planted.experiments.subjects import name_of, plain
+from planted.experiments.hypotheses import name_of, plain
+from planted.experiments.outcomes import outcome
+from planted.experiments.performance import check_draws
+from planted.experiments.replicates import Draw, Outcome
+from planted.experiments.statistics import default_for, told
+from planted.searches.supplied import takes_rng
 
 _SET_BY_THE_EXPERIMENT = {"data", "alpha", "rng", "jobs", "cluster", "progress"}
 _MAY_FOLLOW_THE_MODEL = {"size", "dimension", "density", "inside", "beta", "samples"}
@@ -53,7 +56,9 @@ class Scorer:
 
     @property
     def is_built_in(self) -> bool:
-        return getattr(self.function, "func", None) is not _own
+        options = getattr(self.function, "keywords", {})
+        by_name = all(isinstance(options.get(name, "auto"), str) for name in ("null", "test"))
+        return by_name and getattr(self.function, "func", None) is not _own
 
     def __call__(self, draw: Draw) -> Outcome:
         return outcome(self.function(draw, **self.known), draw, self.name)
@@ -66,7 +71,7 @@ def parsed(detector: Any) -> Any:
     if isinstance(detector, Detect) or callable(detector):
         return detector
     if not isinstance(detector, str) or detector.partition(":")[0] != "detect":
-        return one_of("a detector that is not a function", detector, ["auto", *STATISTICS, "detect"])
+        return one_of("a detector that is not a function", detector, ["auto", *registry.measurable(), "detect"])
     options = {}
     for setting in filter(None, detector.partition(":")[2].split(",")):
         name, equals, text = setting.strip().partition("=")
@@ -84,21 +89,23 @@ def checked_draws(draws: int | None, scorers: Sequence[Scorer], alpha: float) ->
         draws = 100 if slow else max(1000, math.ceil(10 / alpha))
     count = whole_number("draws", draws, 2, 1e7)
     if not all(isinstance(each.function, partial) for each in scorers):
-        check_reach(count, alpha)
+        check_draws(count, alpha)
     return count
 
 
 def scorer(detector: Any, null: Any, model: Any, alpha: float, name: str | None = None) -> Scorer:
     """Fit a `parsed` detector to a model."""
-    if isinstance(detector, str):
-        detector = default_for(null) if detector == "auto" else detector
-    if isinstance(detector, str) and detector in STATISTICS:
-        statistic = STATISTICS[detector]
-        return Scorer(name or detector, statistic.function, statistic.told(null, model))
-    if isinstance(detector, str):
-        detector = parsed(detector)
+    detector = default_for(null) if isinstance(detector, str) and detector == "auto" else detector
+    if isinstance(detector, str) and (entry := registry.detector(detector)):
+        name = name or detector
+        if entry.statistic:
+            statistic = registry.load(entry.statistic)
+            return Scorer(name, statistic, told(statistic, null, model))
+        function = entry.search and registry.load(entry.search)
+        detector = function if callable(function) else Detect(test=detector)
+    detector = parsed(detector)
     if not isinstance(detector, Detect):
-        return Scorer(name or name_of(detector), partial(_own, detector, _takes_rng(detector)), {})
+        return Scorer(name or name_of(detector), partial(_own, detector, takes_rng(detector)), {})
     known = {}
     for option, value in detector.options.items():
         if option in _MAY_FOLLOW_THE_MODEL and isinstance(value, str):
@@ -112,15 +119,8 @@ def _detect(draw: Draw, **options: Any) -> Any:
     return detect(draw.sample.data, rng=draw.stream("detector"), jobs=1, **options)
 
 
-def _takes_rng(function: Callable[..., Any]) -> bool:
-    try:
-        return "rng" in inspect.signature(function).parameters
-    except ValueError:  # Compiled functions may have no signature.
-        return False
-
-
-def _own(function: Callable[..., Any], takes_rng: bool, draw: Draw) -> Any:
+def _own(function: Callable[..., Any], wants_rng: bool, draw: Draw) -> Any:
     data = draw.sample.data
     if isinstance(data, np.ndarray):
         data = data.copy()  # Other detectors see the same sample.
-    return function(data, rng=draw.stream("detector")) if takes_rng else function(data)
+    return function(data, rng=draw.stream("detector")) if wants_rng else function(data)

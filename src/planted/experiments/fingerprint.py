@@ -1,8 +1,12 @@
-"""A digest of models and detectors that is the same in every process, and changes when they do."""
+"""A digest of models and detectors that is the same in every process, and changes when they do.
+
+It is a hash of parameters and code, and a sweep's files hold it. A hash of the pickle would not do: a function is
+pickled by its name alone, or with its file and line, and a graph with whichever layouts it has cached.
+"""
 
 import sys
 import types
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import fields, is_dataclass
 from functools import partial
 from typing import Any
@@ -12,7 +16,7 @@ import numpy as np
 
 from planted.data import Graph
 from planted.errors import InputError
-from planted.experiments.subjects import is_law
+from planted.experiments.hypotheses import is_law
 
 
 def fingerprint(thing: Any) -> str:
@@ -62,6 +66,7 @@ def _content(thing: Any, within: tuple[int, ...]) -> Any:
 
 
 _METHODS = "sample", "_draw", "null", "__call__"
+_VALUES = int, float, complex, str, bytes, tuple, list, range, Set, Mapping, np.ndarray, np.generic, Graph, partial
 _LIBRARIES = {"planted", "numpy", "scipy", "networkx", "polars", "pandas", *sys.stdlib_module_names}
 
 
@@ -77,12 +82,11 @@ def _function_parts(function: types.FunctionType) -> list[Any]:
     for code in codes:
         codes += [constant for constant in code.co_consts if isinstance(constant, types.CodeType)]
         names += code.co_names
-    # Only the constants and helpers of its own file are followed, or a whole library would be.
+    # Of other functions and classes, only the helpers of its own file are followed, or a whole library would be.
     referred = [
         value
         for value in map(function.__globals__.get, names)
-        if isinstance(value, int | float | str | tuple | dict | np.ndarray)
-        or getattr(value, "__globals__", None) is function.__globals__
+        if isinstance(value, _VALUES) or getattr(value, "__globals__", None) is function.__globals__
     ]
     enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
     return [function.__code__, function.__defaults__, function.__kwdefaults__, enclosed, referred]

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from planted.engine.power import Outcome, Rows
 from planted.errors import InputError
+from planted.experiments.replicates import Outcome, Rows
 
 _APPLICATION = 0x504C4E54
 _TABLES = f"""

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from scipy import special
 
 from planted.engine import Run
-from planted.engine.power import Rows
 from planted.errors import InputError
 from planted.experiments import intervals
+from planted.experiments.hypotheses import name_of, parameters_of
 from planted.experiments.intervals import Estimate
-from planted.experiments.subjects import name_of, parameters_of
+from planted.experiments.replicates import Rows
 
 Floats = NDArray[np.float64]
 
@@ -105,7 +105,7 @@ def assess(null: Rows, planted: Rows, run: Run, model: Any, detector: str, thres
     )  # fmt: skip
 
 
-def check_reach(draws: int, alpha: float) -> None:
+def check_draws(draws: int, alpha: float) -> None:
     if 1 / (draws + 1) > alpha:
         least = math.ceil(1 / alpha) - 1
         raise InputError(f"draws must be at least {least} to place a threshold at alpha={alpha:g}; got {draws}")
@@ -114,7 +114,7 @@ def check_reach(draws: int, alpha: float) -> None:
 def _calibrated(null: Floats, planted: Floats, alpha: float) -> tuple[float, Estimate, Estimate]:
     """Reject when the Monte Carlo p-value against `null` is at most alpha."""
     draws = len(null)
-    check_reach(draws, alpha)
+    check_draws(draws, alpha)
     ranked = np.concatenate(([math.inf], np.sort(null)[::-1], [-math.inf]))
     rank = int(np.count_nonzero(np.arange(1, draws + 1) / (draws + 1) <= alpha))
     # The null's true quantile lies between these two order statistics 95 times in 100.

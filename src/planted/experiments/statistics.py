@@ -1,17 +1,17 @@
-"""The built-in statistics. Each is larger for more evidence, and takes arrays in the papers' units."""
+"""The statistics that `power` takes by name. Each is larger for more evidence, and is in the papers' units."""
 
+import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from planted.counting.triangles import signed_triangles
 from planted.data import Graph
-from planted.engine.power import Draw
+from planted.engine.protocols import Finding
 from planted.errors import InputError
-from planted.experiments.findings import Finding
-from planted.graphs.triangles import signed_triangles
+from planted.experiments.replicates import Draw
 from planted.models import GOE, HiddenClique, SpikedGOE
 from planted.models.spiked import side
 
@@ -21,12 +21,20 @@ _STRONGEST_TUNING = 0.95
 _STEPS = 30
 
 
-@dataclass(frozen=True)
-class Statistic:
-    """`told(null, model)` gives the keywords of `function`: what the test knows of the two hypotheses."""
-
-    function: Callable[..., float | Finding]
-    told: Callable[[Any, Any], dict[str, Any]] = lambda null, model: {}
+def told(statistic: Callable[..., Any], null: Any, model: Any) -> dict[str, Any]:
+    """What a statistic knows of the two hypotheses: its parameters after the draw, which go by their names."""
+    names = inspect.signature(statistic).parameters
+    if "q" in names:
+        return {"q": getattr(null, "q", None)}
+    if "beta" in names:
+        if not hasattr(model, "beta"):
+            raise InputError("this detector needs a model with a strength beta, which it is told")
+        return {"beta": model.beta or 1.0}
+    if "shift" in names:
+        if not (hasattr(model, "k") and hasattr(model, "shift")):
+            raise InputError("message-passing needs a model with a raised block, whose k and shift it is told")
+        return {"rows": model.k, "columns": getattr(model, "width", model.k), "shift": model.shift}
+    return {}
 
 
 def default_for(null: Any) -> str:
@@ -74,26 +82,26 @@ def _single_spike(model: Any) -> SpikedGOE | None:
     return None
 
 
-def _triangles(draw: Draw, q: float | None) -> float:
+def triangles(draw: Draw, q: float | None) -> float:
     graph = _graph(draw)
     return signed_triangles(graph, graph.density if q is None else q)
 
 
-def _edges(draw: Draw) -> float:
+def edges(draw: Draw) -> float:
     return _graph(draw).m
 
 
-def _largest_degree(draw: Draw) -> float:
+def largest_degree(draw: Draw) -> float:
     return float(_graph(draw).degrees.max())
 
 
-def _top_eigenvalue(draw: Draw) -> float:
+def top_eigenvalue(draw: Draw) -> float:
     if spiked := _single_spike(draw.model):
         return float(spiked.spectrum(1, rng=draw.stream("data"))[0])
     return float(np.linalg.eigvalsh(_symmetric(draw))[-1])
 
 
-def _top_eigenvector(draw: Draw) -> Finding:
+def top_eigenvector(draw: Draw) -> Finding:
     from planted.arrays.spectral import extreme_pairs
 
     matrix = _symmetric(draw)
@@ -109,25 +117,19 @@ def _spectrum(draw: Draw) -> Floats:
     return np.asarray(np.linalg.eigvalsh(_symmetric(draw)), dtype=np.float64)
 
 
-def _spectral_likelihood(draw: Draw, beta: float) -> float:
+def spectral_likelihood(draw: Draw, beta: float) -> float:
     from planted.theory.spike_likelihood import spectrum_log_likelihood_ratio
 
     return spectrum_log_likelihood_ratio(np.sign(beta) * draw.shared(_spectrum), abs(beta))
 
 
-def _log_determinant(draw: Draw, beta: float) -> float:
+def log_det(draw: Draw, beta: float) -> float:
     from planted.arrays.below_threshold import log_determinant
 
     return log_determinant(np.sign(beta) * _symmetric(draw), min(abs(beta), _STRONGEST_TUNING))
 
 
-def _strength(_: Any, model: Any) -> dict[str, float]:
-    if not hasattr(model, "beta"):
-        raise InputError("this detector needs a model with a strength beta, which it is told")
-    return {"beta": model.beta or 1.0}
-
-
-def _trace(draw: Draw) -> float:
+def trace(draw: Draw) -> float:
     return float(np.trace(_symmetric(draw)))
 
 
@@ -138,7 +140,7 @@ def _array(draw: Draw) -> Floats:
     return np.asarray(data, dtype=np.float64)
 
 
-def _top_vectors(draw: Draw) -> Finding:
+def top_vectors(draw: Draw) -> Finding:
     """The largest singular value and its vectors. A tensor is unfolded along its shortest mode."""
     from planted.arrays.spectral import leading_factors
     from planted.arrays.tensor import unfolding
@@ -152,14 +154,14 @@ def _top_vectors(draw: Draw) -> Finding:
     return Finding(abs(float(left @ array @ right)), factors=[left, right])
 
 
-def _tensor_power(draw: Draw) -> Finding:
+def tensor_power(draw: Draw) -> Finding:
     from planted.arrays.tensor import rank_one
 
     value, vectors = rank_one(_array(draw), symmetric=getattr(draw.model, "symmetric", False))
     return Finding(value, factors=vectors)
 
 
-def _message_passing(draw: Draw, rows: int, columns: int, shift: float) -> Finding:
+def message_passing(draw: Draw, rows: int, columns: int, shift: float) -> Finding:
     """The sum over the block of the given size that message passing rates highest."""
     from planted.arrays.message_passing import Guesses, pass_messages
 
@@ -175,24 +177,3 @@ def _message_passing(draw: Draw, rows: int, columns: int, shift: float) -> Findi
     across = np.argsort(-matrix[members].sum(axis=0))[:columns]
     members = across if symmetric else members
     return Finding(float(matrix[np.ix_(members, across)].sum(dtype=np.float64)), members, across)
-
-
-def _block(_: Any, model: Any) -> dict[str, Any]:
-    if not (hasattr(model, "k") and hasattr(model, "shift")):
-        raise InputError("message-passing needs a model with a raised block, whose k and shift it is told")
-    return {"rows": model.k, "columns": getattr(model, "width", model.k), "shift": model.shift}
-
-
-STATISTICS = {
-    "triangles": Statistic(_triangles, lambda null, _: {"q": getattr(null, "q", None)}),
-    "edges": Statistic(_edges),
-    "largest-degree": Statistic(_largest_degree),
-    "top-eigenvalue": Statistic(_top_eigenvalue),
-    "top-eigenvector": Statistic(_top_eigenvector),
-    "trace": Statistic(_trace),
-    "log-determinant": Statistic(_log_determinant, _strength),
-    "spectral-likelihood": Statistic(_spectral_likelihood, _strength),
-    "top-vectors": Statistic(_top_vectors),
-    "tensor-power": Statistic(_tensor_power),
-    "message-passing": Statistic(_message_passing, _block),
-}

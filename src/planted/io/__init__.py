@@ -3,12 +3,6 @@
 Names load on first use, so that `planted.io.atomic` and `planted.io.options` bring no heavy library.
 """
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from planted.lazy import exports
-
-if TYPE_CHECKING:
-    from planted.io.reader import read as read
-    from planted.io.writer import write as write
-
-__getattr__, __dir__, __all__ = exports(__name__, {"reader": ["read"], "writer": ["write"]})
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

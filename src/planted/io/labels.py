@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from planted.data import Array, Data, Graph, Table
 from planted.errors import InputError
-from planted.io import headers
-from planted.io import source as sources
+from planted.io import headers, source as sources
 from planted.io.dialect import BLANKS, Dialect, read_head
 from planted.io.edges import NO_EDGES
 from planted.io.options import ReadOptions, flag

@@ -7,30 +7,30 @@ from dataclasses import fields, is_dataclass
 from types import NoneType
 from typing import Any, get_args
 
-from planted.models.background import BlockModel as BlockModel
-from planted.models.background import HiddenGeometry as HiddenGeometry
-from planted.models.base import Model as Model
-from planted.models.base import Sample as Sample
-from planted.models.base import Truth as Truth
-from planted.models.graphs import ErdosRenyi as ErdosRenyi
-from planted.models.graphs import Geometric as Geometric
-from planted.models.graphs import PlantedClique as PlantedClique
-from planted.models.graphs import PlantedDense as PlantedDense
-from planted.models.graphs import PlantedGeometry as PlantedGeometry
-from planted.models.spiked import GOE as GOE
-from planted.models.spiked import AsymmetricTensor as AsymmetricTensor
-from planted.models.spiked import SpikedGOE as SpikedGOE
-from planted.models.spiked import SpikedMatrix as SpikedMatrix
-from planted.models.spiked import SpikedTensor as SpikedTensor
-from planted.models.submatrix import GeneralHiddenClique as GeneralHiddenClique
-from planted.models.submatrix import HiddenClique as HiddenClique
-from planted.models.submatrix import PlantedSubmatrix as PlantedSubmatrix
-from planted.models.submatrix import PlantedWishart as PlantedWishart
-from planted.models.table_background import HiddenRing as HiddenRing
-from planted.models.table_background import HiddenTableGeometry as HiddenTableGeometry
-from planted.models.tables import PlantedRing as PlantedRing
-from planted.models.tables import RandomTable as RandomTable
-from planted.models.tables import TableGeometry as TableGeometry
+from planted.models.background import BlockModel as BlockModel, HiddenGeometry as HiddenGeometry
+from planted.models.base import Model as Model, Sample as Sample, Truth as Truth
+from planted.models.graphs import (
+    ErdosRenyi as ErdosRenyi,
+    Geometric as Geometric,
+    PlantedClique as PlantedClique,
+    PlantedDense as PlantedDense,
+    PlantedGeometry as PlantedGeometry,
+)
+from planted.models.spiked import (
+    GOE as GOE,
+    AsymmetricTensor as AsymmetricTensor,
+    SpikedGOE as SpikedGOE,
+    SpikedMatrix as SpikedMatrix,
+    SpikedTensor as SpikedTensor,
+)
+from planted.models.submatrix import (
+    GeneralHiddenClique as GeneralHiddenClique,
+    HiddenClique as HiddenClique,
+    PlantedSubmatrix as PlantedSubmatrix,
+    PlantedWishart as PlantedWishart,
+)
+from planted.models.table_background import HiddenRing as HiddenRing, HiddenTableGeometry as HiddenTableGeometry
+from planted.models.tables import PlantedRing as PlantedRing, RandomTable as RandomTable, TableGeometry as TableGeometry
 
 
 def _is_plain(kind: Any) -> bool:

@@ -30,25 +30,33 @@ class PairProbabilities:
 
     @classmethod
     def fit(cls, graph: Graph, blocks: NDArray[Any] | None = None) -> Self:
-        """The beta model: the odds of a pair are x_i x_j, fitted so that expected degrees are the observed.
-
-        With `blocks` (numbered from 0) the odds have a further factor for each pair of blocks, fitted to
-        the number of edges between them. The fit depends on the graph only through those counts.
-        """
+        """The beta model, fitted to the graph's degrees and, given `blocks`, to its edges between each two blocks."""
         blocks = np.zeros(graph.n, np.intp) if blocks is None else blocks
-        count = int(blocks.max()) + 1
-        if count > MOST_BLOCKS:
+        if (count := int(blocks.max()) + 1) > MOST_BLOCKS:
             raise InputError(f"there may be at most {MOST_BLOCKS:,} blocks; got {count:,}")
-        classes, block_of = _classify(graph.degrees, blocks, max(_MOST_CLASSES, 2 * count))
+        return cls.matching(graph.degrees, blocks, edges_between(graph, blocks))
+
+    @classmethod
+    def matching(cls, degrees: NDArray[Any], blocks: NDArray[Any], between: NDArray[np.float64]) -> Self:
+        """P_ij / (1 - P_ij) = x_i x_j w_ab for i in block a and j in block b, with these expected counts.
+
+        It is the law of most entropy with those expectations (Park and Newman, 2004). Blocks are numbered from 0.
+        """
+        count = len(between)
+        classes, block_of = _classify(np.rint(degrees).astype(np.int64), blocks, max(_MOST_CLASSES, 2 * count))
         sizes = np.bincount(classes).astype(np.float64)
         pairs = np.outer(sizes, sizes) - np.diag(sizes)
-        ends = np.bincount(classes, graph.degrees).astype(np.float64)
-        between = edges_between(graph, blocks)
+        ends = np.bincount(classes, degrees).astype(np.float64)
         totals = np.maximum(between.sum(axis=1), 1)
         share = ends / sizes / totals[block_of]
         odds = np.outer(share, share) * between[np.ix_(block_of, block_of)]
         _scale_odds(odds, pairs, ends, block_of, between, np.empty((2, len(ends))), np.empty((2, count, count)))
         return cls(classes, odds / (1 + odds))
+
+    @property
+    def degrees(self) -> NDArray[np.float64]:
+        """Each vertex's expected degree, counting the vertex among its own partners."""
+        return np.asarray((self.table @ np.bincount(self.classes))[self.classes])
 
     def among(self, vertices: NDArray[Any]) -> NDArray[np.float64]:
         """The matrix of probabilities between `vertices`, zero on its diagonal."""

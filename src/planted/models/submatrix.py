@@ -9,12 +9,9 @@ from numpy.typing import NDArray
 
 from planted.errors import InputError, real_number, whole_number
 from planted.models.base import Model, Sample, Truth
+from planted.models.graphs import choose
 from planted.models.sphere import sphere_points
 from planted.models.spiked import GOE, Floats, SpikedMatrix, check_cells, gaussian_noise, side
-
-
-def _subset(n: int, k: int, rng: np.random.Generator) -> NDArray[np.int64]:
-    return np.sort(rng.choice(n, k, replace=False))
 
 
 def _indicator(n: int, members: NDArray[np.int64]) -> Floats:
@@ -43,7 +40,7 @@ class HiddenClique(Model[Floats]):
 
     def _draw(self, rng: np.random.Generator) -> Sample[Floats]:
         values = gaussian_noise((self.n, self.n), rng, symmetric=True)
-        members = _subset(self.n, self.k, rng)
+        members = choose(self.n, self.k, rng)
         values[np.ix_(members, members)] += self.shift / math.sqrt(self.n)
         factors = [[_indicator(self.n, members)] * 2]
         return Sample(values, Truth(members, factors=factors, strengths=[self.beta]))
@@ -75,7 +72,7 @@ class GeneralHiddenClique(Model[Floats]):
     def _draw(self, rng: np.random.Generator) -> Sample[Floats]:
         check_cells((self.n, self.n))
         values = np.array(self.outside.rvs(size=(self.n, self.n), random_state=rng), dtype=np.float64)
-        members = _subset(self.n, self.k, rng)
+        members = choose(self.n, self.k, rng)
         values[np.ix_(members, members)] = self.inside.rvs(size=(self.k, self.k), random_state=rng)
         return Sample(np.triu(values) + np.triu(values, 1).T, Truth(members))
 
@@ -101,7 +98,7 @@ class PlantedWishart(Model[Floats]):
 
     def _draw(self, rng: np.random.Generator) -> Sample[Floats]:
         values = gaussian_noise((self.n, self.n), rng, symmetric=True)
-        members = _subset(self.n, self.k, rng)
+        members = choose(self.n, self.k, rng)
         directions = sphere_points(self.k, self.d, rng)
         points = directions * np.sqrt(rng.chisquare(self.d, (self.k, 1)))
         block = points @ points.T / math.sqrt(self.d * self.n)
@@ -135,7 +132,7 @@ class PlantedSubmatrix(Model[Floats]):
 
     def _draw(self, rng: np.random.Generator) -> Sample[Floats]:
         values = gaussian_noise((self.rows, self.columns), rng)
-        members, columns = _subset(self.rows, self.k, rng), _subset(self.columns, self.width, rng)
+        members, columns = choose(self.rows, self.k, rng), choose(self.columns, self.width, rng)
         values[np.ix_(members, columns)] += self.shift / math.sqrt(side(values.shape))
         factors = [[_indicator(self.rows, members), _indicator(self.columns, columns)]]
         return Sample(values, Truth(members, columns, factors=factors, strengths=[self.beta]))

@@ -14,7 +14,7 @@ _MOST_ITEMS = 12
 def command(result: Result) -> str | None:
     """None if the data, or an option, was an object in memory and not a file."""
     source, settings = result.input.get("source"), _settings(result)
-    if source in (None, "the stream") or any(isinstance(value, list | dict) for value in settings.values()):
+    if source in (None, "the stream") or any(map(_is_object, settings, settings.values())):
         return None
     file = _file(source)
     arguments = ["planted", "detect", f"./{file}" if file.startswith("-") and file != "-" else file]
@@ -28,12 +28,16 @@ def command(result: Result) -> str | None:
 
 
 def call(result: Result) -> str:
-    """Long lists are not spelled out: `result.settings` holds them."""
+    """Long lists and the user's own code are not spelled out: `result.settings` holds them."""
     arguments = ["data" if command(result) is None else repr(_file(result.input["source"]))]
     for name, value in _settings(result).items():
-        long = isinstance(value, list | dict) and len(value) > _MOST_ITEMS
+        long = _is_object(name, value) and (isinstance(value, str) or len(value) > _MOST_ITEMS)
         arguments.append(f"{name}=result.settings[{name!r}]" if long else f"{name}={value!r}")
     return f"planted.detect({', '.join(arguments)})"
+
+
+def _is_object(name: str, value: Any) -> bool:
+    return isinstance(value, list | dict) or (name in ("null", "test") and value.startswith("<"))
 
 
 def _settings(result: Result) -> dict[str, Any]:

@@ -93,15 +93,17 @@ def _verdict(result: Result) -> list[str]:
 
 def _evidence(result: Result) -> Section:
     ruled = any(test.threshold is not None for test in result.tests)
-    header = ["test", "statistic", "z", "p-value", *["paper's rule"] * ruled, "looks at"]
+    header = ["test", "statistic", "z", "p-value", *(["paper's rule"] if ruled else []), "looks at"]
     rows = []
     for test in result.tests:
         z = "-" if test.z is None else figure(test.z) if abs(test.z) >= 100 else f"{test.z:.1f}"
         rule = f"{'rejects' if test.rejects else 'accepts'} at {figure(test.threshold)}"
-        about = [words.TESTS.get(test.name, ""), f"size {test.size:,}" if test.size else ""]
+        about = [words.about(test.name), f"size {test.size:,}" if test.size else ""]
         about.append(f"against {test.null}" if test.null != result.null else "")
         row = [test.name, figure(test.statistic), z, probability(test.pvalue, result.alpha)]
-        rows.append([*row, *["-" if test.threshold is None else rule] * ruled, ", ".join(filter(None, about))])
+        rows.append(
+            [*row, *(["-" if test.threshold is None else rule] if ruled else []), ", ".join(filter(None, about))]
+        )
     remarks = []
     floors = [
         draws

@@ -1,44 +1,10 @@
-"""The plain words for tests, nulls, kinds of data and verdicts."""
+"""The plain words for groups and verdicts. Those for tests, nulls and kinds of data come from the registry."""
 
 from pathlib import PurePath
 
+from planted import registry
 from planted.results import Result
 from planted.text import count, p_equals, printable, series
-
-TESTS = {
-    "triangles": "excess triangles in the whole network",
-    "scan": "search for a set rich in triangles",
-    "dense": "search for a set rich in edges",
-    "exact-scan": "the set richest in triangles, exactly",
-    "exact-dense": "the set richest in edges, exactly",
-    "group": "the set that you named",
-    "group triangles": "triangles in the set that you named",
-    "group edges": "edges in the set that you named",
-    "four-cycles": "excess of rows sharing columns",
-    "ring": "search for a dense block",
-    "geometry": "search for a hidden geometry",
-    "eigenvalue": "the strongest rank-one pattern",
-    "block": "search for a raised or lowered block",
-    "trace": "the sum of the diagonal",
-    "log-determinant": "all eigenvalues together",
-    "operator-norm": "the strongest rank-one pattern",
-    "unfolding": "the tensor flattened to a matrix",
-}
-
-# For each null: what it is called in "more structure than ...", and what it takes as given.
-_NULLS = {
-    "density": ("the density explains", "every pair equally likely to be joined"),
-    "degrees": ("the degrees explain", "every vertex keeps its number of edges"),
-    "blocks": ("the degrees and blocks explain", "degrees, and edges within and between blocks"),
-    "fitted blocks": ("the degrees and fitted communities explain", "degrees, and the fitted communities"),
-    "communities": ("the degrees and fitted communities explain", "degrees, and the fitted communities"),
-}
-
-_ARRAY_NULLS = {
-    "independent noise": "cells that vary independently, whatever their means and scales along each side",
-    "Gaussian noise": "independent normal cells of mean zero, in the spectral paper's units",
-    "uncorrelated variables": "the correlations that sampling alone would give",
-}
 
 KINDS = {
     "geometric": "Members behave like points on a hidden sphere, joined when they are close.",
@@ -76,29 +42,24 @@ def origin(found_by: str) -> str:
         return "named beforehand"
     if found_by == "communities":
         return "proposed as a fitted community"
-    return f"found by the {found_by} test" if found_by in TESTS else f"found by {found_by}"
+    return f"found by the {found_by} test" if registry.detector(found_by) else f"found by {found_by}"
+
+
+def about(test: str) -> str:
+    """What a test looks at. A user's own has only its name."""
+    entry = registry.detector(test)
+    return entry.about if entry else ""
 
 
 def null_keeps(null: str) -> str:
-    return _NULLS[null][1] if null in _NULLS else ""
+    return registry.NULLS[null].keeps if null in registry.NULLS else ""
 
 
 def null_sentence(result: Result) -> str:
     """What the data were compared with."""
-    if is_array(result):
-        means = _ARRAY_NULLS.get(result.null)
-        return f"The null is {result.null}{': ' + means if means else ''}."
-    if is_table(result) and result.null == "degrees":
-        return (
-            "The null is degrees: shuffled tables in which every row and column keeps its count, so busy "
-            "rows and popular columns alone are no discovery."
-        )
-    models = "tables" if is_table(result) else "networks"
-    keeps = {
-        "density": "in which all pairs are equally likely to be joined, so hubs count as structure",
-        "degrees": "in which every vertex keeps its number of edges, so hubs alone are no discovery",
-    }.get(result.null, "that keep the degrees, and the edges within and between the blocks")
-    return f"The null is {result.null}: random {models} {keeps}."
+    entry = registry.NULLS.get(result.null)
+    account = entry and entry.sentences.get(result.input.get("kind", "graph"), entry.keeps)
+    return f"The null is {printable(result.null)}{f': {account}' if account else ''}."
 
 
 def headline(result: Result) -> str:
@@ -107,7 +68,7 @@ def headline(result: Result) -> str:
 
 
 def verdict(result: Result) -> str:
-    explains = _NULLS[result.null][0] if result.null in _NULLS else "noise explains"
+    explains = registry.NULLS[result.null].explains if result.null in registry.NULLS else "the null explains"
     level = f"at level {result.alpha:g}"
     if result.detected:
         return f"There is more structure than {explains}, {level}."
@@ -133,7 +94,7 @@ def data_phrase(result: Result) -> str:
         "four_cycles": ("four-cycle", "four-cycles"),
     }
     counts = [count(facts[key], *noun) for key, noun in nouns.items() if facts.get(key) is not None]
-    return f"a {'two-mode table' if is_table(result) else 'network'} of {series(counts)}"
+    return f"a {registry.PLANS[facts.get('kind', 'graph')].noun} of {series(counts)}"
 
 
 def mode_names(result: Result) -> list[str]:

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from planted.engine import Run
-from planted.experiments.grid import sweep
+from planted.experiments.sweeps import sweep
 
 COLOURS = (
     "#0072b2",

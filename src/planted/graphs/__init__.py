@@ -1,1 +1,0 @@
-"""Nulls, statistics, searches and recovery for networks."""

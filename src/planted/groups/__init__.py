@@ -1,0 +1,1 @@
+"""From significant candidates to listed groups. Nothing here can change a verdict."""

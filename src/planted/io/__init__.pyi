@@ -1,0 +1,2 @@
+from .reader import read as read
+from .writer import write as write

@@ -1,0 +1,14 @@
+"""Null hypotheses for networks and two-mode tables, to draw from or to give to `detect(null=...)`.
+
+>>> import planted
+>>> graph = planted.models.BlockModel(n=60, blocks=3, p=0.6, q=0.05).sample(rng=0).data
+>>> shuffle = planted.nulls.Degrees().fit(graph, rng=0).sample(rng=1)
+>>> bool((shuffle.degrees == graph.degrees).all()), planted.count_triangles(shuffle) < planted.count_triangles(graph)
+(True, True)
+"""
+
+from planted.engine.protocols import FittedNull, Null
+from planted.nulls.ensemble import Ensemble
+from planted.nulls.graphs import Blocks, Degrees, Density
+
+__all__ = ["Blocks", "Degrees", "Density", "Ensemble", "FittedNull", "Null"]

@@ -1,0 +1,128 @@
+"""A null fitted to one network or table: its draws, its pair probabilities, and the data less those."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planted.counting.four_cycles import FourCycles
+from planted.counting.residual import Centring, Residual
+from planted.data import Graph, Table
+from planted.engine.effort import Effort, effort_for, network_work, table_work
+from planted.models.pairs import PairProbabilities
+from planted.nulls._swaps import Swaps
+from planted.nulls._trades import Trades
+
+_FIRST_RUN, _LONGEST_RUN = 4, 1024
+"""In multiples of the chain's usual run: where the search for its mixing time starts, and where it gives up."""
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """What `fit` returns. Users call `sample` and `residual`; the rest serves the searches.
+
+    `observed` is `data` as a bare graph, and under the null it is exchangeable with whatever `draw` gives.
+    `probabilities` only centre statistics, and are the same whichever of those graphs was observed, so an inexact
+    fit costs power and never level. `blocks` are those that they were fitted with, a table's two sides included.
+    """
+
+    name: str
+    data: Graph | Table
+    observed: Graph
+    draw: Callable[[np.random.Generator], Graph]
+    probabilities: PairProbabilities
+    degree_corrected: bool = True
+    blocks: NDArray[Any] | None = None
+    chain: Swaps | Trades | None = None
+    caveat: str | None = None
+
+    @classmethod
+    def shuffling(cls, name: str, data: Graph | Table, blocks: NDArray[Any] | None, rng: np.random.Generator) -> Self:
+        """The uniform law on graphs with the observed degrees and, given `blocks`, edges between each two blocks.
+
+        The chain runs backward from the graph once, and forward from there for every draw (Besag and Clifford,
+        1989). That makes the draws exchangeable with the graph however slowly the chain mixes.
+        """
+        probabilities = PairProbabilities.fit(graph_of(data), blocks)
+        chain = _faster_chain(graph_of(data), blocks, rng)
+        observed = chain.current()
+        chain.rewind(rng)
+        return cls(name, data, observed, chain.draw, probabilities, True, blocks, chain)
+
+    @property
+    def exact(self) -> bool:
+        """Whether p-values against it hold at any size, and not only roughly."""
+        return self.caveat is None
+
+    def sample(self, *, rng: Any = None) -> Graph | Table:
+        """One draw with the data's labels, mixed well enough to be taken as independent of the data and of others."""
+        rng = np.random.default_rng(rng)
+        return self.labelled(self.chain.draw(rng, self._mixing_steps) if self.chain else self.draw(rng))
+
+    def labelled(self, graph: Graph) -> Graph | Table:
+        """A bare graph as the kind of data that was fitted, with its labels."""
+        if isinstance(self.data, Table):
+            return replace(self.data, graph=canonical(graph))
+        return canonical(graph, self.data.labels)
+
+    def residual(self, data: Graph | Table | None = None) -> Residual:
+        """B = A - P for a draw, or by default for the observed data."""
+        return Residual.of(self.observed if data is None else graph_of(data), self.centring)
+
+    @cached_property
+    def centring(self) -> Centring:
+        """Blocks need a higher rank than degrees do, and the largest networks can afford only a low one."""
+        n, sides = self.observed.n, 2 if isinstance(self.data, Table) else 1
+        if self.blocks is not None and self.blocks.max() >= sides and n < 50_000:
+            return Centring.of(self.probabilities, 40)
+        return Centring.of(self.probabilities, 16 if sides == 2 else 14 if n < 500_000 else 6)
+
+    @cached_property
+    def cycles(self) -> FourCycles:
+        """A table's motif."""
+        assert isinstance(self.data, Table)
+        return FourCycles(int(self.probabilities.classes[self.data.rows :].min()))
+
+    def effort(self, share: float = 1.0) -> Effort:
+        """The effort for this `share` of a full search. It rests on the null's edges, and never on those observed."""
+        count = table_work if isinstance(self.data, Table) else network_work
+        return effort_for(share * count(self.observed.n, float(self.probabilities.degrees.sum()) / 2))
+
+    @cached_property
+    def _mixing_steps(self) -> int:
+        """Twice the first run that leaves no fewer of the start's edges in place, within noise, than half of it did.
+
+        Hubs and nearly full blocks refuse most swaps, so no one number of steps suits every graph.
+        """
+        assert self.chain is not None
+        rng, start, steps = np.random.default_rng(0), self.chain.current().to_scipy(), _FIRST_RUN * self.chain.steps
+        before = 0
+        while steps < _LONGEST_RUN * self.chain.steps:
+            moved = (start.nnz - start.multiply(self.chain.draw(rng, steps).to_scipy()).nnz) // 2
+            steps *= 2
+            if moved - before < np.sqrt(before):
+                break
+            before = moved
+        return steps
+
+
+def graph_of(data: Graph | Table) -> Graph:
+    return data.graph if isinstance(data, Table) else data
+
+
+def canonical(graph: Graph, labels: Any = None) -> Graph:
+    """The same graph, with no trace of the order that its edges came in."""
+    if graph.is_dense:
+        return Graph(graph.n, labels, bits=graph.bits)
+    return Graph.from_edges(graph.n, *graph.pairs, labels)
+
+
+def _faster_chain(graph: Graph, blocks: NDArray[Any] | None, rng: np.random.Generator) -> Swaps | Trades:
+    """The choice rests on the degrees alone, which no shuffle changes. `benchmarks/graph_speed.py` checks the steps."""
+    even = graph.degrees.max() <= 4 * graph.m / graph.n
+    if graph.density > 0.25 or (even and graph.is_dense and graph.n > 300):
+        return Trades(graph, blocks, 5 if even and graph.n > 300 else 12)
+    return Swaps(graph, blocks, 4 if graph.m < 20_000 else 2, rng)
