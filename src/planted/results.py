@@ -17,7 +17,10 @@ if TYPE_CHECKING:
     import polars
     from matplotlib.figure import Figure
 
-SCHEMA = 1
+SCHEMA = 2
+
+Accuracy = Literal["exact", "bound", "approximate"]
+"""What a p-value is: a rank among exchangeable draws or an exact law; a proved upper bound; or neither."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Test:
     `pvalue` pays for every test and size of the same run. `z` is the distance from the null's mean in
     null spreads. `null_distribution` holds the statistic on the null draws, where there were any.
     `threshold` and `rejects` are the paper's own rule, given only when the model's parameters are.
+    `log10_evalue` is its evidence, or None where only draws speak.
     """
 
     __test__ = False
@@ -41,6 +45,8 @@ class Test:
     threshold: float | None = None
     rejects: bool | None = None
     null_distribution: list[float] = field(default_factory=list, repr=False)
+    log10_evalue: float | None = None
+    accuracy: Accuracy | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,8 @@ class Group:
     `evidence`, `indices` and `positions` follow the order of `members`, which is strongest first.
     `observed` and `expected` share their keys ("edges", "triangles", "mean"); `expected` is under `null`.
     `whole` says that the structure takes in nearly all of the data and is not a group within it.
+    `probabilities` are each member's chance of belonging, in the order of `members`. `log10_evalue` is the
+    group's evidence, given the groups before it. `shapes` holds the evidence of each rival description.
     """
 
     members: list[Any]
@@ -68,6 +76,13 @@ class Group:
     columns: list[Any] | None = None
     column_evidence: list[float] | None = field(default=None, repr=False)
     column_indices: list[int] | None = field(default=None, repr=False)
+    log10_evalue: float | None = None
+    accuracy: Accuracy | None = None
+    probabilities: list[float] | None = field(default=None, repr=False)
+    column_probabilities: list[float] | None = field(default=None, repr=False)
+    space: Literal["sphere", "flat"] | None = None
+    intrinsic_dimension: int | None = None
+    shapes: dict[str, float] | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -117,11 +132,14 @@ class Result:
     `detected` is `pvalue <= alpha`. `input["kind"]` is graph, two-mode, matrix or tensor. `extent` says
     how a network's structure is spread: in "groups", through the "whole" network in one shape, or
     "diffuse". `labels` names the entries of the components' factors, one list or None a mode.
+    `log10_evalue` is the tests' strongest evidence, and `accuracy` says what kind of figure `pvalue` is.
     `settings` holds the options that repeat the run. `data` is kept for figures and is not stored.
     """
 
     detected: bool
     pvalue: float
+    log10_evalue: float | None = None
+    accuracy: Accuracy | None = None
     alpha: float
     null: str
     seed: int
@@ -222,9 +240,9 @@ class Result:
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
-        """The inverse of `to_dict`."""
-        if not isinstance(stored, Mapping) or stored.get("schema") != SCHEMA:
-            raise InputError(f"this is not a result of schema {SCHEMA}, the one that this release reads")
+        """The inverse of `to_dict`. Schema 2 only added fields to schema 1, and a result without them has None."""
+        if not isinstance(stored, Mapping) or stored.get("schema") not in range(1, SCHEMA + 1):
+            raise InputError(f"this is not a result of schema 1 to {SCHEMA}, the ones that this release reads")
         values = {key: value for key, value in stored.items() if key != "schema"}
         lists = {"tests": Test, "groups": Group, "components": Component, "explained": Explained}
         try:

@@ -81,8 +81,8 @@ def test_one_group_rarely_brings_a_second():
     """At a high level, few draws can tell it from twice that level."""
 
     def has_a_second(model, seed):
-        _, *later = detect(model.sample(rng=seed).data, rng=seed, alpha=0.25, resamples=3, max_groups=2, jobs=1).groups
-        return bool(later)
+        data = model.sample(rng=seed).data
+        return len(detect(data, rng=seed, alpha=0.25, resamples=3, max_groups=2, jobs=1).groups) > 1
 
     one_group = models.PlantedGeometry(100, 50, 3), models.PlantedClique(50, 14, 0.2)
     assert_level(*([has_a_second(model, seed) for seed in range(40)] for model in one_group), alpha=0.25)

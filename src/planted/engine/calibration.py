@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from planted.engine.run import Run
-from planted.results import Test
+from planted.results import Accuracy, Test
 
 Scores = NDArray[np.float64]
 
@@ -58,7 +58,8 @@ class Calibration:
         how += f"; {caveat}" if caveat else ""
         draws = self.null[:, index].tolist()
         statistic = float(self.observed[index])
-        return Test(name, statistic, z, self.pvalue_of(z), how, null, size, null_distribution=draws)
+        accuracy: Accuracy = "approximate" if caveat else "exact"
+        return Test(name, statistic, z, self.pvalue_of(z), how, null, size, null_distribution=draws, accuracy=accuracy)
 
 
 def calibrate(

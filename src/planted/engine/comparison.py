@@ -88,7 +88,9 @@ def _scores_of_a_draw(null: Exchangeable, search: Search, tests: list[str], rng:
 
 def conclude(run: Run, null: str, tests: list[Test], **fields: Any) -> Result:
     """The verdict of the tests against `null`. Each has already paid for the others, so the least p-value stands."""
-    pvalue = min((test.pvalue for test in tests if test.null == null), default=1.0)
-    return Result(
-        detected=pvalue <= run.alpha, pvalue=pvalue, alpha=run.alpha, null=null, seed=run.seed, tests=tests, **fields
-    )
+    deciding = [test for test in tests if test.null == null]
+    best = min(deciding, key=lambda test: (test.pvalue, -(test.log10_evalue or 0)), default=None)
+    pvalue, accuracy = (best.pvalue, best.accuracy) if best else (1.0, "exact")
+    evalue = max((test.log10_evalue for test in deciding if test.log10_evalue is not None), default=None)
+    fields |= {"pvalue": pvalue, "log10_evalue": evalue, "accuracy": accuracy}
+    return Result(detected=pvalue <= run.alpha, alpha=run.alpha, null=null, seed=run.seed, tests=tests, **fields)

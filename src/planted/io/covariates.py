@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from planted.data import Array, Data, Graph
 from planted.errors import InputError
-from planted.io import headers
-from planted.io import source as sources
+from planted.io import headers, source as sources
 from planted.io.limits import check_cells
 from planted.io.numbers import parse_numbers
 from planted.io.options import flag

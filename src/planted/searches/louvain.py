@@ -42,7 +42,7 @@ def fit_communities(graph: Graph, rng: np.random.Generator) -> Partition:
     and b are the observed over the expected edges within and between communities. There Q is the likelihood of the
     partition just found (Newman, 2016).
     """
-    communities, resolution = _louvain(graph, 1.0, rng), 1.0
+    communities, resolution = louvain(graph, 1.0, rng), 1.0
     for _ in range(2 if graph.m < SCHEDULE.small else 1 if graph.m <= SCHEDULE.large else 0):
         inside, expected = (part.sum() for part in inside_edges(graph, communities))
         if not expected < inside < graph.m:
@@ -51,7 +51,7 @@ def fit_communities(graph: Graph, rng: np.random.Generator) -> Partition:
         better = (within - between) / math.log(within / between)
         if better < SCHEDULE.least_rise * resolution:
             break
-        finer = _louvain(graph, better, rng)
+        finer = louvain(graph, better, rng)
         if graph.degrees[finer < SCHEDULE.blocks].sum() < SCHEDULE.least_cover * 2 * graph.m:
             break
         communities, resolution = finer, better
@@ -69,7 +69,7 @@ def inside_edges(graph: Graph, communities: Partition) -> tuple[NDArray[Any], ND
     return np.bincount(u[u == v], minlength=len(ends)), (ends**2 - squares) / (4 * max(graph.m, 1))
 
 
-def _louvain(graph: Graph, resolution: float, rng: np.random.Generator) -> Partition:
+def louvain(graph: Graph, resolution: float, rng: np.random.Generator) -> Partition:
     """Move vertices, then whole communities while that merges any, then vertices once more."""
     alone, price = np.arange(graph.n), resolution / max(2 * graph.m, 1)
 

@@ -33,10 +33,12 @@ def triangle_test(graph: Graph, triangles: int, q: float | None, run: Run) -> Te
     bound = 1 / (1 + max(z, 0) ** 2)
     if run.resamples is None:
         if bound <= min(TRUSTED_TO, run.alpha):
-            return Test("triangles", statistic, z, bound, "proved bound (Cantelli), exact mean and variance", "density")
+            how = "proved bound (Cantelli), exact mean and variance"
+            return Test("triangles", statistic, z, bound, how, "density", accuracy="bound")
         if n >= LIMIT_LAW_FROM[0] and variance >= LIMIT_LAW_FROM[1] and run.alpha >= TRUSTED_TO:
             pvalue = max(limit_pvalue(z, n, density), TRUSTED_TO)
-            return Test("triangles", statistic, z, pvalue, "asymptotic, exact mean and variance", "density")
+            how = "asymptotic, exact mean and variance"
+            return Test("triangles", statistic, z, pvalue, how, "density", accuracy="approximate")
     draw = partial(gnm, n, graph.m) if q is None else partial(gnq, n, q)
 
     def simulate(rng: np.random.Generator) -> float:
