@@ -10,7 +10,6 @@ import numpy as np
 from scipy.stats import binomtest
 
 import planted
-from planted.arrays.below_threshold import log_determinant, trace_test
 from planted.models import (
     HiddenClique,
     PlantedSubmatrix,
@@ -18,6 +17,7 @@ from planted.models import (
     SpikedGOE,
     SpikedTensor,
 )
+from planted.searches.below_threshold import log_determinant, trace_test
 
 CELLS = [
     (SpikedGOE(2000, 1.25), {}),

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse.linalg import eigsh
 
 import planted
-from planted.arrays.tensor import rank_one
+from planted.lowrank.rank_one import rank_one
 from planted.models import GOE, HiddenClique, SpikedGOE, SpikedMatrix, SpikedTensor
 from planted.runtime import single_threaded_blas
 

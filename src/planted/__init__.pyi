@@ -5,6 +5,7 @@ from .engine.protocols import Candidate as Candidate, Finding as Finding
 from .errors import InputError as InputError
 from .experiments import power as power, sweep as sweep
 from .io import read as read
+from .pca import SignalPCA as SignalPCA
 from .results import Result as Result
 
 __version__: str

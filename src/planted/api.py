@@ -91,7 +91,7 @@ def detect(
             default they do if they share no label.
         samples: The number of independent samples behind a correlation or covariance matrix.
         independent: The cells of a symmetric matrix are independent measurements, though they look like
-            correlations, covariances or distances.
+            correlations, covariances or distances. For another matrix, the order of its rows means nothing.
         variables: Which side of a matrix lists its variables, whose means and units are never signal:
             "columns" (the default), "rows", or "none" to remove the means of both sides.
         covariates: What to regress out of a matrix first, such as batch or age: numbers or categories with

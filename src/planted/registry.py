@@ -55,8 +55,8 @@ _MATRIX = ("known_noise", "samples", "independent", "variables", "covariates")
 PLANS = {
     "graph": Plan("network", "plans.network:detect_in_network", _ALWAYS + _NETWORK),
     "two-mode": Plan("two-mode table", "plans.table:detect_in_table", (*_ALWAYS, "group")),
-    "matrix": Plan("matrix", "arrays.plan:detect_in_array", _ALWAYS + _MATRIX),
-    "tensor": Plan("tensor", "arrays.plan:detect_in_array", (*_ALWAYS, "known_noise", "variables")),
+    "matrix": Plan("matrix", "plans.array:detect_in_array", _ALWAYS + _MATRIX),
+    "tensor": Plan("tensor", "plans.array:detect_in_array", (*_ALWAYS, "known_noise", "variables")),
 }
 
 _S = "experiments.statistics:"
@@ -123,8 +123,9 @@ NULLS = {
     "fitted blocks": _FITTED,
     "communities": _FITTED,
     "independent noise": NullEntry(
-        "noise explains", "cells that vary independently, whatever their means and scales along each side", {}
+        "noise explains", "variables that vary independently, whatever their means and scales", {}
     ),
+    "shuffled variables": NullEntry("noise explains", "each variable keeps its values, in a random order", {}),
     "Gaussian noise": NullEntry(
         "noise explains", "independent normal cells of mean zero, in the spectral paper's units", {}
     ),

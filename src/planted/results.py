@@ -23,6 +23,14 @@ SCHEMA = 2
 Accuracy = Literal["exact", "bound", "approximate"]
 """What a p-value is: a rank among exchangeable draws or an exact law; a proved upper bound; or neither."""
 
+_IN_SCHEMA_1 = """
+alpha calibration column_evidence column_indices columns components detected dimension dimension_interval edge
+evidence expected explained extent factors found_by groups indices input kind labels limits members name notes null
+null_distribution observed overlap positions pvalue reach rejects seed settings share size spectrum statistic
+strength tests text threshold triangles values variance_share whole z
+"""
+"""The names of the fields that every schema holds."""
+
 P = TypeVar("P")
 
 
@@ -286,14 +294,15 @@ class Result:
         """The inverse of `to_dict`. Schema 2 only added fields to schema 1, and a result without them has None."""
         if not isinstance(stored, Mapping) or stored.get("schema") not in range(1, SCHEMA + 1):
             raise InputError(f"this is not a result of schema 1 to {SCHEMA}, the ones that this release reads")
-        values = {key: value for key, value in stored.items() if key != "schema"}
+        values = dict(stored)
+        schema = values.pop("schema")
         lists = {"tests": Test, "groups": Group, "components": Component, "explained": Explained}
         try:
             for key, part in lists.items():
-                values[key] = [_whole(part, item) for item in values[key]]
+                values[key] = [_whole(part, item, schema) for item in values[key]]
             for key, single in {"reach": Reach, "spectrum": Spectrum}.items():
-                values[key] = None if values[key] is None else _whole(single, values[key])
-            return _whole(cls, values)
+                values[key] = None if values[key] is None else _whole(single, values[key], schema)
+            return _whole(cls, values, schema)
         except KeyError as error:
             raise InputError(f"the stored result is incomplete or altered: it has no field {error}") from error
         except TypeError as error:
@@ -309,9 +318,10 @@ class Result:
         return cls.from_dict(stored)
 
 
-def _whole(part: type[P], stored: Mapping[str, Any]) -> P:
-    """Every field is always written, so a default must not stand in for one that was lost."""
-    if lost := [f.name for f in fields(part) if f.compare and f.name not in stored]:  # type: ignore[arg-type]
+def _whole(part: type[P], stored: Mapping[str, Any], schema: int) -> P:
+    """Every field of a schema is always written, so a default must not stand in for one that was lost."""
+    names = [f.name for f in fields(part) if f.compare]  # type: ignore[arg-type]
+    if lost := [name for name in names if name not in stored and (schema > 1 or name in _IN_SCHEMA_1.split())]:
         raise TypeError(f"{part.__name__} has no field {lost[0]!r}")
     return part(**stored)
 

@@ -44,7 +44,7 @@ def test_units_do_not_matter(seed, power, shift):
 
 @pytest.mark.parametrize(
     "values",
-    [np.ones((9, 9)), np.full((4, 5, 6), np.nan), np.arange(60).reshape(6, 10), [[1, 2]], np.eye(2, 5)],
+    [np.ones((9, 9)), np.full((4, 5, 6), np.nan), np.tile(np.arange(10), (6, 1)), [[1, 2]], np.eye(2, 5)],
 )
 def test_an_array_with_nothing_to_test_says_so(values):
     result = detect(values)
@@ -63,7 +63,7 @@ def test_labels_and_positions_survive_dropped_rows():
     sample = models.PlantedSubmatrix(60, 80, 15, 20, 4).sample(rng=0)
     values = np.r_[np.full((1, 80), np.nan), np.ones((1, 80)), sample.data]
     names = np.array([f"row {i}" for i in range(-2, 60)], dtype=object)
-    result = planted.detect(planted.Array(values, (names, None)), rng=0)
+    result = planted.detect(planted.Array(values, (names, None)), variables="none", rng=0)
     assert set(result.groups[0].members) == {f"row {i}" for i in sample.truth.members}
     assert result.labels == [names.tolist(), None]
     assert result.components[0].factors[0][:2] == [0, 0]
@@ -111,9 +111,9 @@ def test_a_rounded_triangle_of_correlations_is_refused_or_holds_the_level(variab
 def test_independent_entries_that_pass_for_correlations_are_tested_as_the_message_says():
     values = models.SpikedGOE(60, 3).sample(rng=0).data / 4
     np.fill_diagonal(values, 0)
-    with pytest.raises(InputError, match="multiply them by 1,000"):
+    with pytest.raises(InputError, match="independent=True"):
         detect(values)
-    assert detect(1000 * values).components
+    assert detect(values, independent=True).components
 
 
 NOISE = models.GOE(12).sample(rng=0).data

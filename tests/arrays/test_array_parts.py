@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from planted.arrays.below_threshold import log_determinant
-from planted.arrays.block_search import chernoff_rate
-from planted.arrays.cells import informative, twins
-from planted.arrays.fit import Fit
-from planted.arrays.geometry import triangle_sums
-from planted.arrays.multilinear import contract
-from planted.arrays.strength import spike_behind
-from planted.arrays.tensor import rank_one
+from planted.groups.inner_products import triangle_sums
+from planted.lowrank.cells import informative, twins
+from planted.lowrank.multilinear import contract
+from planted.lowrank.multiway_model import Fit
+from planted.lowrank.rank_one import rank_one
+from planted.lowrank.strength import spike_behind
 from planted.models import GOE, AsymmetricTensor
+from planted.searches.below_threshold import log_determinant
+from planted.searches.submatrix import chernoff_rate
 
 
 def test_contraction_matches_einsum():

@@ -50,7 +50,7 @@ class _Sectioned(click.Command):
 @click.option("--group", metavar="FILE", help="Test these labels, chosen without looking at the data.")
 @click.option("--max-groups", type=int, metavar="N", help="The most groups or components to report.")
 @click.option("--samples", type=int, metavar="N", help="The independent samples behind a correlation matrix.")
-@click.option("--independent", is_flag=True, help="A symmetric matrix's cells are independent measurements.")
+@click.option("--independent", is_flag=True, help="A matrix's rows, or symmetric cells, are independent.")
 @click.option("--variables", metavar="SIDE", help="Where a matrix has its variables: columns (default), rows or none.")
 @click.option("--covariates", metavar="FILE", help="Numbers or categories to regress out, one row an observation.")
 @click.option("--dimension", type=int, metavar="D", help="The dimension of the hidden geometry.")

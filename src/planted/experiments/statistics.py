@@ -102,7 +102,7 @@ def top_eigenvalue(draw: Draw) -> float:
 
 
 def top_eigenvector(draw: Draw) -> Finding:
-    from planted.arrays.spectral import extreme_pairs
+    from planted.lowrank.spectral import extreme_pairs
 
     matrix = _symmetric(draw)
     (value,), vectors = extreme_pairs(matrix, 1)
@@ -124,7 +124,7 @@ def spectral_likelihood(draw: Draw, beta: float) -> float:
 
 
 def log_det(draw: Draw, beta: float) -> float:
-    from planted.arrays.below_threshold import log_determinant
+    from planted.searches.below_threshold import log_determinant
 
     return log_determinant(np.sign(beta) * _symmetric(draw), min(abs(beta), _STRONGEST_TUNING))
 
@@ -142,8 +142,8 @@ def _array(draw: Draw) -> Floats:
 
 def top_vectors(draw: Draw) -> Finding:
     """The largest singular value and its vectors. A tensor is unfolded along its shortest mode."""
-    from planted.arrays.spectral import leading_factors
-    from planted.arrays.tensor import unfolding
+    from planted.lowrank.rank_one import unfolding
+    from planted.lowrank.spectral import leading_factors
 
     array = _array(draw)
     if array.ndim > 2:
@@ -155,7 +155,7 @@ def top_vectors(draw: Draw) -> Finding:
 
 
 def tensor_power(draw: Draw) -> Finding:
-    from planted.arrays.tensor import rank_one
+    from planted.lowrank.rank_one import rank_one
 
     value, vectors = rank_one(_array(draw), symmetric=getattr(draw.model, "symmetric", False))
     return Finding(value, factors=vectors)
@@ -163,7 +163,7 @@ def tensor_power(draw: Draw) -> Finding:
 
 def message_passing(draw: Draw, rows: int, columns: int, shift: float) -> Finding:
     """The sum over the block of the given size that message passing rates highest."""
-    from planted.arrays.message_passing import Guesses, pass_messages
+    from planted.searches.submatrix_beliefs import Guesses, pass_messages
 
     array = _array(draw)
     if array.ndim > 2:

@@ -1,4 +1,4 @@
-"""Null hypotheses for networks and two-mode tables, to draw from or to give to `detect(null=...)`.
+"""Null hypotheses for networks, tables and arrays, to draw from or to give to `detect(null=...)`.
 
 >>> import planted
 >>> graph = planted.models.BlockModel(n=60, blocks=3, p=0.6, q=0.05).sample(rng=0).data
@@ -10,5 +10,6 @@
 from planted.engine.protocols import FittedNull, Null
 from planted.nulls.ensemble import Ensemble
 from planted.nulls.graphs import Blocks, Degrees, Density
+from planted.nulls.noise import Shuffles
 
-__all__ = ["Blocks", "Degrees", "Density", "Ensemble", "FittedNull", "Null"]
+__all__ = ["Blocks", "Degrees", "Density", "Ensemble", "FittedNull", "Null", "Shuffles"]

@@ -66,7 +66,9 @@ def panels(result: Result) -> Iterator[Panel]:
             yield Panel("picture", "Close-up", caption, partial(_edges, data, groups, True), _SIZE)
     elif isinstance(data, Array) and data.values.ndim == 2:
         order = "Groups first" if groups else "Sorted by component 1" if result.components else "As given"
-        caption = f"{order}, with row and column means removed. Red is high, blue low."
+        caption = (
+            f"{order}, less the means{' and in units of the noise' * bool(result.estimate)}. Red is high, blue low."
+        )
         yield Panel("picture", "The matrix", caption, partial(_values, data, result), _SIZE)
 
 
@@ -132,9 +134,7 @@ def _values(data: Array, result: Result, axes: Axes) -> None:
     across = [group.column_indices or own for group, own in zip(result.groups, members, strict=True)]
     rows, columns = _Side(members, weights[0], close=False), _Side(across, weights[1], close=False)
     shown = [_thinned(side.order, _MOST_DENSE_ROWS) for side in (rows, columns)]
-    cells = np.ma.masked_invalid(data.values[np.ix_(*shown)])
-    cells = cells - cells.mean(axis=0)
-    image = (cells - cells.mean(axis=1, keepdims=True)).filled(0.0)
+    image = _standardised(data, result, *shown)
     for axis, side in enumerate((rows, columns)):
         starts = np.arange(side.pixels) * image.shape[axis] // side.pixels
         sizes = np.diff(starts, append=image.shape[axis])
@@ -143,6 +143,19 @@ def _values(data: Array, result: Result, axes: Axes) -> None:
     names = data.names(0, rows.order[: _MOST_NAMES + 1])
     axes.set(xlabel="columns", ylabel="rows")
     _show(axes, image, rows, columns, names, cmap="RdBu_r", vmin=-limit, vmax=limit)
+
+
+def _standardised(data: Array, result: Result, rows: Indices, columns: Indices) -> NDArray[np.float64]:
+    """These cells less their fitted means, in units of their noise; clipped, so that no wild one hides the rest."""
+    cells = data.values[np.ix_(rows, columns)]
+    cells = cells.toarray() if data.is_sparse else cells
+    if result.estimate is None:
+        return np.asarray(np.nan_to_num(cells - np.nanmean(cells)))
+    down, across = result.scales()
+    spreads = np.outer(down[rows], across[columns])
+    cells = np.nan_to_num((cells - result.means(rows, columns)) / np.where(spreads > 0, spreads, np.inf))
+    limit = float(np.quantile(np.abs(cells), 0.995)) * 2
+    return np.asarray(np.clip(cells, -limit, limit) if limit else cells)
 
 
 def _show(axes: Axes, image: NDArray[Any], rows: _Side, columns: _Side, names: list[Any], **shading: Any) -> None:

@@ -1,0 +1,1 @@
+"""Preparation and low-rank fits of matrices and tensors."""

@@ -1,0 +1,210 @@
+"""Noise that depends on the row before, as in time series, and the filters that whiten it.
+
+Each column is taken as x_t = phi x_(t-1) + e_t, with a phi of its own between -1 and 1 (a random walk). The law of
+phi over the columns is fitted by maximum likelihood on a grid (Kiefer and Wolfowitz, 1956), from restricted
+likelihoods (Patterson and Thompson, 1971), which allow for what was regressed out. Each column then draws its phi
+from its posterior. That leaves the innovations e_t white however short the series, as no point estimate does.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg, signal, special
+
+from planted.lowrank.cells import Mask
+from planted.lowrank.multilinear import Reals
+from planted.lowrank.spectral import singular_pairs
+from planted.lowrank.storage import Dense, orthonormal
+
+_FEWEST_ROWS = 8
+_MOST_LAGS = 24
+_MOST_FILTERS = 3
+_NEGLIGIBLE = 0.1
+_SLOW = 0.3
+_MOST_COLUMNS = 400
+"""The columns, evenly spaced, on which serial noise is compared with smooth components."""
+_GRID = np.tanh(np.r_[np.linspace(-2, 2, 101), np.linspace(2.1, 6, 40)])
+
+
+@dataclass(frozen=True, eq=False)
+class Whitened:
+    """Innovations, each column's phi, and whether the innovations still show some dependence."""
+
+    innovations: Reals
+    phis: Reals
+    dependent: bool
+
+    @property
+    def phi(self) -> float:
+        return float(np.median(self.phis))
+
+    @property
+    def largest(self) -> float:
+        """The root mean square of phi."""
+        return math.sqrt(np.mean(self.phis**2))
+
+    @property
+    def uneven(self) -> bool:
+        """Whether the filter for the median phi would leave some columns far from white."""
+        return bool(np.abs(self.phis - self.phi).max() > 1 / 2)
+
+
+def filtered(values: Reals, phi: float | Reals) -> Reals:
+    """The Prais-Winsten transform down the rows: x_t - phi x_(t-1), and the first row times sqrt(1 - phi^2)."""
+    return np.concatenate([values[:1] * np.sqrt(1 - np.square(phi)), values[1:] - phi * values[:-1]])
+
+
+def unfiltered(values: Reals, phi: float) -> Reals:
+    """The inverse of `filtered`."""
+    if not phi or not values.size:
+        return values
+    return np.asarray(signal.lfilter([1], [1, -phi], np.r_[values[:1] / math.sqrt(1 - phi**2), values[1:]], axis=0))
+
+
+def interpolated(values: Reals, missing: Mask) -> Reals:
+    """With each missing cell on the line between its column's neighbours."""
+    values, rows = values.copy(), np.arange(len(values))
+    for column in np.flatnonzero(missing.any(axis=0) & ~missing.all(axis=0)):
+        gaps = missing[:, column]
+        values[gaps, column] = np.interp(rows[gaps], rows[~gaps], values[~gaps, column])
+    return values
+
+
+def autocorrelation(residual: Reals, basis: Reals, lags: int = _MOST_LAGS) -> float:
+    """The root mean square autocorrelation of columns from which the orthonormal `basis` was regressed out.
+
+    It is 0 unless significant: lag 1 is tested column by column and pooled, and longer lags pooled. Independent rows
+    pass about 98 times in 100. It is 0 too if it would move the spectrum's edge by a small part of its own spread,
+    which to first order is rho^2 (1 + p/n) min(n, p)^(2/3).
+    """
+    n, p = residual.shape
+    free = n - basis.shape[1]
+    if free < _FEWEST_ROWS:
+        return 0.0
+    values = residual / np.maximum(np.linalg.norm(residual, axis=0), 1e-30)
+    products = values[1:] * values[:-1]
+    errors = np.maximum(np.linalg.norm(products, axis=0), 1 / math.sqrt(free))
+    each = products.sum(axis=0, dtype=np.float64) + np.vdot(basis[1:], basis[:-1]) / free
+    z, squares = each / errors, 0.0
+    shift = (1 + p / free) * min(free, p) ** (2 / 3)
+    if not -3.1 < z.sum() / math.sqrt(p) < 2.33:
+        squares = each.mean() ** 2 * shift
+    if special.chdtrc(p, z @ z) < 1e-3:  # Each column's own rho adds to the edge only as in a tall matrix.
+        squares += max(each.var() - np.mean(errors**2), 0) * shift / (1 + p / free)
+    if special.ndtr(-np.abs(z).max()) * p < 5e-4:  # Two slow series are enough to make a component.
+        slowest = np.sort(np.abs(each))[-2:].prod()
+        squares += slowest * shift if slowest > _SLOW**2 else 0
+    spread = math.sqrt(errors @ errors)
+    for lag in range(2, min(lags, free // 4) + 1):
+        total = np.vdot(values[lag:], values[:-lag]) + p * np.vdot(basis[lag:], basis[:-lag]) / free
+        if abs(total) > 3.7 * spread:
+            squares += (total / p) ** 2 * shift
+    return math.sqrt(squares / shift) if squares > _NEGLIGIBLE else 0.0
+
+
+def whiten(
+    residual: Reals, basis: Reals, missing: Mask | None, rng: np.random.Generator, *, behind_term: bool = False
+) -> Whitened | None:
+    """Filter autocorrelated columns, unless white noise and a few smooth components describe them better.
+
+    Rows that are sorted by class are autocorrelated too, and a filter would take out their signal. For that reason
+    phi can be measured `behind_term`, which is with the leading term regressed out as well.
+    """
+    values = residual if missing is None else interpolated(residual, missing)
+    phis, gains = _drawn_coefficients(values, basis, rng)
+    for _ in range(0 if missing is None else 3):
+        assert missing is not None
+        values = _bridged(values, missing, phis, rng)
+        phis, gains = _drawn_coefficients(values, basis, rng)
+    some = slice(None, None, 1 + len(phis) // _MOST_COLUMNS)
+    sample, lost = values[:, some], basis.shape[1]
+    smooth = _low_rank_gain(sample, lost)
+    if smooth > 0 and smooth > gains[some].sum() + _low_rank_gain(_innovations(sample, basis, phis[some]), lost):
+        return None
+    wider = basis
+    if behind_term:
+        wider = orthonormal(np.c_[basis, sample @ singular_pairs(Dense(sample), 1)[1]])
+        phis = _drawn_coefficients(values, wider, rng)[0]
+    more = phis
+    for filters in range(1, _MOST_FILTERS + 1):
+        values = _innovations(values, basis, more)
+        basis, wider = (orthonormal(filtered(span, np.median(more))) for span in (basis, wider))
+        rest = values - wider @ (wider.T @ values) if behind_term else values
+        if filters == _MOST_FILTERS or not autocorrelation(rest, wider, lags=1):
+            break
+        more = _drawn_coefficients(values, wider, rng)[0]
+    return Whitened(values, phis, autocorrelation(rest, wider) > 0)
+
+
+def _filtered_products(a: Reals, b: Reals, product: str) -> Reals:
+    """(F a)'(F b) for the Prais-Winsten filter F is a polynomial in phi: these are its three coefficients."""
+    a_pairs, b_pairs = [a, a[1:], a[:-1], a[1:-1]], [b, b[:-1], b[1:], b[1:-1]]
+    same, down, up, inner = (
+        x.T @ y if product == "all" else np.einsum("ij,ij->j", x, y) for x, y in zip(a_pairs, b_pairs, strict=True)
+    )
+    return np.array([same, -down - up, inner])
+
+
+def restricted_likelihoods(values: Reals, basis: Reals, phis: Reals) -> Reals:
+    """For each phi and column: -(n - q)/2 log RSS + 1/2 log(1 - phi^2) - 1/2 log det(C'F'FC), less that at phi = 0."""
+    own = _filtered_products(values, values, "paired")
+    cross, gram = _filtered_products(basis, values, "all"), _filtered_products(basis, basis, "all")
+    logs = []
+    for phi in [0.0, *phis]:
+        powers = np.array([1, phi, phi * phi])
+        root = np.linalg.cholesky(np.tensordot(powers, gram, 1))
+        explained = np.linalg.inv(root) @ np.tensordot(powers, cross, 1)
+        left = np.maximum(powers @ own - np.einsum("ij,ij->j", explained, explained), 1e-14 * own[0] + 1e-300)
+        volume = math.log1p(-phi * phi) / 2 - np.log(np.diag(root)).sum()
+        logs.append(volume - (len(values) - basis.shape[1]) / 2 * np.log(left))
+    return np.asarray(np.array(logs[1:]) - logs[0])
+
+
+def _drawn_coefficients(values: Reals, basis: Reals, rng: np.random.Generator) -> tuple[Reals, Reals]:
+    """One phi a column, drawn from its posterior, and the log likelihood that it gains."""
+    logs = restricted_likelihoods(values, basis, _GRID)
+    likelihoods = np.exp(np.maximum(logs - logs.max(axis=0), -200))
+    sample = np.ascontiguousarray(likelihoods[:, :: 1 + logs.shape[1] // 4000])
+    prior = np.full(len(_GRID), 1 / len(_GRID))
+    for _ in range(300):
+        prior = np.maximum(prior * (sample @ (1 / (prior @ sample))) / sample.shape[1], 1e-60)
+    posterior = np.cumsum(prior[:, None] * likelihoods, axis=0)
+    chosen = np.count_nonzero(posterior < rng.random(logs.shape[1]) * posterior[-1], axis=0)
+    return _GRID[chosen], logs[chosen, np.arange(len(chosen))]
+
+
+def _innovations(values: Reals, basis: Reals, phis: Reals) -> Reals:
+    """Each column's generalised least-squares residual on `basis`, filtered."""
+    innovations = filtered(values, phis)
+    for phi in np.unique(phis):
+        span = np.linalg.qr(filtered(basis, phi))[0]
+        alike = innovations[:, phis == phi]
+        innovations[:, phis == phi] = alike - span @ (span.T @ alike)
+    return innovations
+
+
+def _bridged(values: Reals, missing: Mask, phis: Reals, rng: np.random.Generator) -> Reals:
+    """Gibbs sweeps that draw each missing cell given its two neighbours, since a straight line is too smooth."""
+    spreads = filtered(values, phis).std(axis=0)
+    padded = np.pad(values, ((1, 1), (0, 0)))
+    rows, columns = np.nonzero(missing)
+    for sweep in range(10):
+        row, column = rows[rows % 2 == sweep % 2], columns[rows % 2 == sweep % 2]
+        precision = 1 + phis[column] ** 2 * ((row > 0) & (row < len(values) - 1))
+        mean = phis[column] * (padded[row, column] + padded[row + 2, column]) / precision
+        padded[row + 1, column] = rng.normal(mean, spreads[column] / np.sqrt(precision))
+    return padded[1:-1]
+
+
+def _low_rank_gain(values: Reals, lost_rows: int) -> float:
+    """The log likelihood that components add to white noise, less Akaike's penalty (Tipping and Bishop, 1999)."""
+    values = values / np.maximum(np.linalg.norm(values, axis=0), 1e-150)
+    short, long = sorted((len(values) - lost_rows, values.shape[1]))
+    gram = values @ values.T if len(values) < values.shape[1] else values.T @ values
+    eigenvalues = linalg.eigvalsh(gram)[::-1][:short]
+    eigenvalues = np.maximum(eigenvalues / max(eigenvalues.mean(), 1e-150), 1e-12)
+    ranks = np.arange(1, short // 2 + 1)
+    rest = np.cumsum(eigenvalues[::-1])[::-1][ranks] / (short - ranks)
+    gains = -long / 2 * (np.cumsum(np.log(eigenvalues))[ranks - 1] + (short - ranks) * np.log(rest))
+    return float((gains - ranks * short).max(initial=0))
