@@ -41,8 +41,10 @@ def tables_of_variables():
     found += [_table(tables.mostly_zero_sparse, shape) for shape in [(400, 400), (2500, 1700)]]
     for function in (tables.coded_gaps, tables.unlike_units, tables.ratings, tables.overdispersed_counts):
         found += [_table(function, shape) for shape in shapes]
-    found += [_table(tables.without_batch_means, (24, 2000), 6), _table(tables.without_batch_means, (120, 40), 30)]
-    found += [_table(tables.regressed, shape, count) for shape, count in [((30, 400), 8), ((200, 50), 20)]]
+    found += [_table(tables.without_batch_means, (24, 2000), 6), _table(tables.without_batch_means, (60, 70), 15)]
+    found += [_table(tables.regressed, shape, count) for shape, count in [((30, 400), 8), ((100, 150), 20)]]
+    found += [_table(tables.without_batch_means, (120, 30), 6)]
+    found += [_table(tables.without_batch_means, (120, 40), 30, covariates=[f"batch {row // 4}" for row in range(120)])]
     residuals = partial(tables.transposed, partial(tables.without_batch_means, (24, 2000), 6))
     name = "without_batch_means(24 x 2000, 6), transposed"
     found += [_setting(residuals, name), _setting(residuals, name, variables="rows")]

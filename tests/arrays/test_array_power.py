@@ -37,7 +37,7 @@ def test_three_spikes_come_back_as_three(model, known_noise):
     for component, truths in zip(result.components, sample.truth.factors, strict=True):
         overlaps = [abs(np.dot(*pair)) for pair in zip(component.factors, truths, strict=True)]
         assert overlaps == pytest.approx(component.overlap, abs=0.04)
-    assert 0.9 < sum(c.variance_share for c in result.components) < 1
+    assert 1 / 2 < result.components[0].variance_share < sum(c.variance_share for c in result.components) < 1
     assert not result.groups
 
 

@@ -5,6 +5,7 @@ Such a level is a nuisance. One that leaves the noise alone is a general factor,
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,29 @@ class Depth:
     levels: Reals
     loadings: Reals
     counts: bool
+
+
+class Lattice(NamedTuple):
+    """Each column's cells are `zero` plus a whole number of `step`s."""
+
+    zero: Reals | float
+    step: Reals | float
+
+
+WHOLE_NUMBERS = Lattice(0.0, 1.0)
+
+
+def lattice_of(values: Reals) -> Lattice | None:
+    """That of counts; or of counts that were shifted and scaled, if they are mostly zeros, which show the shift."""
+    if not np.any(values[:1] % 1 > 0) and not np.any((values < 0) | (values % 1 > 0)):
+        return WHOLE_NUMBERS
+    zero = np.fmin.reduce(values, axis=0)
+    if np.mean(values == zero) < 1 / 2:
+        return None
+    step = np.where(values > zero, values / 2 - zero / 2, np.inf).min(axis=0)
+    with np.errstate(over="ignore", invalid="ignore"):
+        steps = (values / 2 - zero / 2) / step
+        return None if np.any(np.abs(steps - np.rint(steps)) > 1e-3) or np.any(steps > 1e6) else Lattice(zero, 2 * step)
 
 
 def depth_of_counts(counts: Matrix, means: Reals, spreads: Reals) -> Depth | None:

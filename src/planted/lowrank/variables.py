@@ -13,7 +13,7 @@ from planted.data import Array
 from planted.errors import InputError
 from planted.lowrank import nuisance
 from planted.lowrank.cells import Cells, Indices, Mask, unused_diagonal, varies
-from planted.lowrank.depth import Depth, depth_of_counts, depth_of_measurements
+from planted.lowrank.depth import WHOLE_NUMBERS, Depth, Lattice, depth_of_counts, depth_of_measurements, lattice_of
 from planted.lowrank.multilinear import Reals
 from planted.lowrank.residual_space import empty_directions, empty_variable_directions
 from planted.lowrank.storage import Dense, Matrix, Sparse, orthonormal, projected
@@ -78,11 +78,11 @@ def prepare_variables(array: Array, side: str, covariates: Reals | None) -> Vari
     """`side` is where the variables are: "columns", "rows", or "none" to remove the rows' means as well."""
     transposed = side == "rows"
     values = array.values.T if transposed else array.values
-    data, wild, whole_numbers = _from_sparse(values) if is_held_sparse(values) else _from_dense(values, side == "none")
+    data, wild, lattice = _from_sparse(values) if is_held_sparse(values) else _from_dense(values, side == "none")
     data = replace(data, transposed=transposed)
     notes = [*data.notes, *wild_note(array, wild[::-1] if transposed else wild)]
     if min(data.matrix.shape) >= 2:
-        data = _with_depth(data, whole_numbers)
+        data = _with_depth(data, lattice)
         design = None if covariates is None else covariates[data.kept[0]]
         data, removed = _with_nuisances(data, design, side == "none")
         notes += removed
@@ -102,7 +102,7 @@ def _standardised(matrix: Matrix, missing: Mask | None, kept: list[Indices], *co
     )
 
 
-def _from_dense(given: Any, both_margins: bool) -> tuple[Variables, tuple[Indices, Indices], bool]:
+def _from_dense(given: Any, both_margins: bool) -> tuple[Variables, tuple[Indices, Indices], Lattice | None]:
     values = given.toarray().astype(np.float64, copy=False) if sparse.issparse(given) else np.array(given, order="C")
     notes = []
     if (diagonal := unused_diagonal(values, [])).any():
@@ -119,7 +119,7 @@ def _from_dense(given: Any, both_margins: bool) -> tuple[Variables, tuple[Indice
     if (len(rows), len(columns)) != values.shape:
         values = values[np.ix_(rows, columns)]
     missing = np.isnan(values)
-    whole_numbers = not np.any(values[:1] % 1 > 0) and not np.any((values < 0) | (values % 1 > 0))
+    lattice = lattice_of(values)
     values[missing] = 0
     sizes = np.maximum(values.max(axis=0, initial=0), -values.min(axis=0, initial=0))
     values /= sizes
@@ -132,10 +132,10 @@ def _from_dense(given: Any, both_margins: bool) -> tuple[Variables, tuple[Indice
     totals = present + _wild_squares(wild[1], outliers, columns, centres * sizes, spreads * sizes)
     found = [centres * sizes, spreads * sizes, totals]
     data = _standardised(Dense(values), missing if missing.any() else None, [rows, columns], *found)
-    return replace(data, notes=notes), wild, whole_numbers
+    return replace(data, notes=notes), wild, lattice
 
 
-def _from_sparse(given: Any) -> tuple[Variables, tuple[Indices, Indices], bool]:
+def _from_sparse(given: Any) -> tuple[Variables, tuple[Indices, Indices], Lattice | None]:
     cells = sparse.csc_array(given, dtype=np.float64, copy=True)
     wild = wild_cells(cells)
     outliers = cells[wild] if len(wild[0]) else np.empty(0)
@@ -145,7 +145,7 @@ def _from_sparse(given: Any) -> tuple[Variables, tuple[Indices, Indices], bool]:
     high, low = (extreme.toarray().ravel() for extreme in (cells.max(axis=0), cells.min(axis=0)))
     columns = np.flatnonzero((high > low) & _enough(np.diff(cells.indptr), cells.shape[0]))
     cells = cells[:, columns] if len(columns) < len(high) else cells
-    whole_numbers = low.min() >= 0 and np.array_equal(cells.data, np.rint(cells.data))
+    lattice = WHOLE_NUMBERS if low.min() >= 0 and np.array_equal(cells.data, np.rint(cells.data)) else None
     n, sizes = cells.shape[0], np.maximum(high, -low)[columns]
     matrix = Sparse.of(cells).scaled(columns=1 / sizes)
     del cells
@@ -154,7 +154,7 @@ def _from_sparse(given: Any) -> tuple[Variables, tuple[Indices, Indices], bool]:
     spreads = np.sqrt(np.maximum(matrix.squares(0) / n, 1e-30))
     totals = n + _wild_squares(wild[1], outliers, columns, centres * sizes, spreads * sizes)
     found = [centres * sizes, spreads * sizes, totals]
-    return _standardised(matrix.scaled(columns=1 / spreads), None, [np.arange(n), columns], *found), wild, whole_numbers
+    return _standardised(matrix.scaled(columns=1 / spreads), None, [np.arange(n), columns], *found), wild, lattice
 
 
 def _uncommon(values: Reals) -> Indices:
@@ -177,16 +177,17 @@ def _wild_squares(at: Indices, outliers: Reals, columns: Indices, centres: Reals
     return np.bincount(place, np.minimum(squares, 1e200), len(columns))
 
 
-def _with_depth(data: Variables, whole_numbers: bool) -> Variables:
+def _with_depth(data: Variables, lattice: Lattice | None) -> Variables:
     """Counts with a depth get their zero back, and lose the rows that hold nothing."""
     matrix, (n, _) = data.matrix, data.matrix.shape
-    if whole_numbers:
+    if lattice:
         counts: Matrix
+        means = data.centres - lattice.zero
         if isinstance(matrix, Dense):
-            counts = Dense(matrix.cells + data.centres / data.spreads)
+            counts = Dense(matrix.cells + means / data.spreads)
         else:
             counts = Sparse.of(matrix.cells)
-        if depth := depth_of_counts(counts, data.centres, data.spreads):
+        if depth := depth_of_counts(counts, means / lattice.step, data.spreads / lattice.step):
             rows = np.flatnonzero(depth.levels > 1e-9)
             if len(rows) < n:
                 counts = Dense(counts.cells[rows]) if isinstance(counts, Dense) else Sparse.of(counts.cells[rows])
@@ -196,7 +197,7 @@ def _with_depth(data: Variables, whole_numbers: bool) -> Variables:
                 matrix=counts,
                 missing=None if data.missing is None else data.missing[rows],
                 kept=[data.kept[0][rows], data.kept[1]],
-                centres=np.zeros_like(data.centres),
+                centres=np.zeros_like(means) + lattice.zero,
                 covariates=depth.levels[:, None],
                 loadings=depth.loadings[:, None],
                 depth=depth,

@@ -76,6 +76,8 @@ def _in_cells(array: Array, options: Options, run: Run) -> Findings:
     if array.values.ndim > 2:
         options.allow(("test", "known_noise", "max_groups"), "a tensor")
         return in_tensor(array, options, run)
+    if options.test == "auto":
+        options.allow([name for name in options.given() if name != "beta"], "a matrix with test auto")
     symmetric = _is_symmetric(array)
     if options.test in ("geometry", "trace", "log-determinant") and not symmetric:
         raise InputError(f"the {options.test} test needs a symmetric matrix")
