@@ -114,3 +114,10 @@ def correlations_less_a_pair(variables, samples, rng):
 def skewed_symmetric(n, law, rng):
     values = rng.lognormal(size=(n, n)) if law == "lognormal" else rng.poisson(0.065, (n, n)).astype(float)
     return np.triu(values) + np.triu(values, 1).T
+
+
+def some_walks(shape, walks, rng):
+    """A few random walks among columns of white noise."""
+    values = rng.standard_normal(shape)
+    values[:, :walks] = values[:, :walks].cumsum(axis=0)
+    return values

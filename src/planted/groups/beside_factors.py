@@ -98,7 +98,11 @@ def _candidates(rest: _Rest, first: Block | None) -> Iterator[tuple[Indices, Ind
         across = across / np.linalg.norm(across)
         if all(abs(across @ earlier) < 0.9 for earlier in seen):
             seen.append(across)
-            yield _rounded(rest.values, across, shape)
+            rows, columns, sign = _rounded(rest.values, across, shape)
+            if fit.data.loadings.size and len(columns) > len(across) / 2:  # The rows' levels make it a mirror image.
+                columns, sign = np.setdiff1d(np.arange(len(across)), columns), -sign
+            if len(columns):
+                yield rows, columns, sign
 
 
 def _rounded(values: Dense, across: Reals, shape: Reals) -> tuple[Indices, Indices, int]:

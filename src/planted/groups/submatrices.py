@@ -97,8 +97,11 @@ def _is_flat(fit: Fit, final: Fit, block: Block) -> bool:
     return True
 
 
-def block_group(array: Array, cells: Cells, search: BlockSearch, block: Block, pvalue: float) -> Group:
-    if search.named is None and search.size is None and not cells.known:
+def block_group(
+    array: Array, cells: Cells, search: BlockSearch, block: Block, pvalue: float, *, product: bool = False
+) -> Group:
+    """The expected mean is what the cells around the block give: as a sum of their margins, or as a `product`."""
+    if search.named is None and search.size is None and not cells.known and not product:
         block = _odd_quarter(array, cells, block, search.centred)
     inside = block.sign * search.values[np.ix_(block.rows, block.columns)].astype(np.float64)
     rows, evidence = ranked(cells.kept[0][block.rows], inside.sum(axis=1) / math.sqrt(inside.shape[1]))
@@ -106,6 +109,7 @@ def block_group(array: Array, cells: Cells, search: BlockSearch, block: Block, p
     means = _quarter_means(array, cells, block)
     down, across = search.centred
     expected = down * means[1, 0] + across * means[0, 1] - (down and across) * means[1, 1]
+    expected = means[1, 0] * means[0, 1] / means[1, 1] if product and means[1, 1] else expected
     found_by = "message passing" if search.named is None else "name"
     observed = {"mean": float(means[0, 0])}
     group = Group(

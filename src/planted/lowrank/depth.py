@@ -91,6 +91,8 @@ def depth_of_measurements(centred: Dense) -> Depth | None:
     correlations = others / np.sqrt(np.maximum((total @ total - 2 * others - n) * n, 1e-300))
     if np.mean(correlations * math.sqrt(n) < -_EVIDENT) > 0.1 or others.sum() <= 0:
         return None
+    if np.median(correlations) < correlations.mean() / 3:  # A few columns share it, as those of a block do.
+        return None
     levels, noises = [], []
     for half in (values[:, ::2], values[:, 1::2]):
         level = half.mean(axis=1)

@@ -13,13 +13,14 @@ import numpy as np
 from scipy import linalg, signal, special
 
 from planted.lowrank.cells import Mask
-from planted.lowrank.multilinear import Reals
+from planted.lowrank.multilinear import Reals, unit_columns
 from planted.lowrank.spectral import singular_pairs
 from planted.lowrank.storage import Dense, orthonormal
 
 _FEWEST_ROWS = 8
 _MOST_LAGS = 24
 _MOST_FILTERS = 3
+_MOST_TERMS = 8
 _NEGLIGIBLE = 0.1
 _SLOW = 0.3
 _MOST_COLUMNS = 400
@@ -117,7 +118,11 @@ def whiten(
         assert missing is not None
         values = _bridged(values, missing, phis, rng)
         phis, gains = _drawn_coefficients(values, basis, rng)
-    some = slice(None, None, 1 + len(phis) // _MOST_COLUMNS)
+    # If the dependence is in a few columns, they are judged alone, since the rest would hide their components.
+    slow = np.abs(phis) > _SLOW
+    few = 2 <= slow.sum() < len(slow) / 2 and not autocorrelation(values[:, ~slow], basis)
+    some = np.flatnonzero(slow | (not few))
+    some = some[:: 1 + len(some) // _MOST_COLUMNS]
     sample, lost = values[:, some], basis.shape[1]
     smooth = _low_rank_gain(sample, lost)
     if smooth > 0 and smooth > gains[some].sum() + _low_rank_gain(_innovations(sample, basis, phis[some]), lost):
@@ -162,7 +167,7 @@ def restricted_likelihoods(values: Reals, basis: Reals, phis: Reals) -> Reals:
 
 
 def _drawn_coefficients(values: Reals, basis: Reals, rng: np.random.Generator) -> tuple[Reals, Reals]:
-    """One phi a column, drawn from its posterior, and the log likelihood that it gains."""
+    """One phi a column, drawn from its posterior, and the log marginal likelihood that the law of phi gains."""
     logs = restricted_likelihoods(values, basis, _GRID)
     likelihoods = np.exp(np.maximum(logs - logs.max(axis=0), -200))
     sample = np.ascontiguousarray(likelihoods[:, :: 1 + logs.shape[1] // 4000])
@@ -171,7 +176,7 @@ def _drawn_coefficients(values: Reals, basis: Reals, rng: np.random.Generator) -
         prior = np.maximum(prior * (sample @ (1 / (prior @ sample))) / sample.shape[1], 1e-60)
     posterior = np.cumsum(prior[:, None] * likelihoods, axis=0)
     chosen = np.count_nonzero(posterior < rng.random(logs.shape[1]) * posterior[-1], axis=0)
-    return _GRID[chosen], logs[chosen, np.arange(len(chosen))]
+    return _GRID[chosen], logs.max(axis=0) + np.log(posterior[-1])
 
 
 def _innovations(values: Reals, basis: Reals, phis: Reals) -> Reals:
@@ -198,13 +203,36 @@ def _bridged(values: Reals, missing: Mask, phis: Reals, rng: np.random.Generator
 
 
 def _low_rank_gain(values: Reals, lost_rows: int) -> float:
-    """The log likelihood that components add to white noise, less Akaike's penalty (Tipping and Bishop, 1999)."""
+    """The log likelihood that components add to white noise, less a penalty for their loadings.
+
+    It is the better of probabilistic PCA (Tipping and Bishop, 1999), with Akaike's penalty, and of factor analysis,
+    which suits a strong factor in a few columns.
+    """
     values = values / np.maximum(np.linalg.norm(values, axis=0), 1e-150)
-    short, long = sorted((len(values) - lost_rows, values.shape[1]))
-    gram = values @ values.T if len(values) < values.shape[1] else values.T @ values
-    eigenvalues = linalg.eigvalsh(gram)[::-1][:short]
-    eigenvalues = np.maximum(eigenvalues / max(eigenvalues.mean(), 1e-150), 1e-12)
+    n, wide = len(values) - lost_rows, len(values) < values.shape[1]
+    short, long = sorted((n, values.shape[1]))
+    squares, vectors = (
+        part[..., ::-1][..., :short] for part in linalg.eigh(values @ values.T if wide else values.T @ values)
+    )
+    eigenvalues = np.maximum(squares / max(squares.mean(), 1e-150), 1e-12)
     ranks = np.arange(1, short // 2 + 1)
     rest = np.cumsum(eigenvalues[::-1])[::-1][ranks] / (short - ranks)
-    gains = -long / 2 * (np.cumsum(np.log(eigenvalues))[ranks - 1] + (short - ranks) * np.log(rest))
-    return float((gains - ranks * short).max(initial=0))
+    gains = -long / 2 * (np.cumsum(np.log(eigenvalues))[ranks - 1] + (short - ranks) * np.log(rest)) - ranks * short
+    loadings = (
+        values.T @ vectors[:, :_MOST_TERMS] if wide else (vectors * np.sqrt(np.maximum(squares, 0)))[:, :_MOST_TERMS]
+    )
+    return float(max([0, *gains, *(_factor_gain(values, loadings[:, :rank], n) for rank in ranks[:_MOST_TERMS])]))
+
+
+def _factor_gain(values: Reals, loadings: Reals, n: int) -> float:
+    """For columns of unit length with these principal components.
+
+    Each loading pays for its own precision. A factor's scores may be autocorrelated, as they are in sorted rows.
+    """
+    leverage = (loadings**2 / np.maximum((loadings**2).sum(axis=0), 1e-300)).sum(axis=1)
+    own = np.clip((1 - (loadings**2).sum(axis=1)) / np.maximum(1 - leverage, 1e-9), 1e-9, 1)[:, None]
+    sizes, turn = linalg.eigh(loadings.T @ (loadings / own))
+    sizes, scores = np.maximum(sizes, 1), unit_columns(values @ (loadings / own @ turn))
+    innovations = np.maximum(sizes * (1 - np.sum(scores[1:] * scores[:-1], axis=0) ** 2), 1)
+    deviance = np.sum(np.log(own) + 1 / own - 1) + np.sum(np.log(innovations) + 1 - sizes)
+    return float(-n / 2 * deviance - np.sum(1 + np.log1p(n * loadings**2 / own) / 2))

@@ -82,7 +82,8 @@ def prepare_variables(array: Array, side: str, covariates: Reals | None) -> Vari
     data = replace(data, transposed=transposed)
     notes = [*data.notes, *wild_note(array, wild[::-1] if transposed else wild)]
     if min(data.matrix.shape) >= 2:
-        data = _with_depth(data, lattice)
+        data = _without_rare_variables(_with_depth(data, lattice))
+    if min(data.matrix.shape) >= 2:
         design = None if covariates is None else covariates[data.kept[0]]
         data, removed = _with_nuisances(data, design, side == "none")
         notes += removed
@@ -114,7 +115,7 @@ def _from_dense(given: Any, both_margins: bool) -> tuple[Variables, tuple[Indice
     outliers, values[wild] = values[wild], np.nan
     if both_margins:
         values[~varies(values)] = np.nan
-    columns = np.flatnonzero(_enough(_uncommon(values), len(values)))
+    columns = np.flatnonzero(varies(values.T))
     rows = np.flatnonzero(~np.isnan(values).all(axis=1, where=np.isin(np.arange(values.shape[1]), columns)))
     if (len(rows), len(columns)) != values.shape:
         values = values[np.ix_(rows, columns)]
@@ -143,7 +144,7 @@ def _from_sparse(given: Any) -> tuple[Variables, tuple[Indices, Indices], Lattic
         cells[wild] = 0
         cells.eliminate_zeros()
     high, low = (extreme.toarray().ravel() for extreme in (cells.max(axis=0), cells.min(axis=0)))
-    columns = np.flatnonzero((high > low) & _enough(np.diff(cells.indptr), cells.shape[0]))
+    columns = np.flatnonzero(high > low)
     cells = cells[:, columns] if len(columns) < len(high) else cells
     lattice = WHOLE_NUMBERS if low.min() >= 0 and np.array_equal(cells.data, np.rint(cells.data)) else None
     n, sizes = cells.shape[0], np.maximum(high, -low)[columns]
@@ -157,16 +158,29 @@ def _from_sparse(given: Any) -> tuple[Variables, tuple[Indices, Indices], Lattic
     return _standardised(matrix.scaled(columns=1 / spreads), None, [np.arange(n), columns], *found), wild, lattice
 
 
-def _uncommon(values: Reals) -> Indices:
-    """How many of each column's cells differ from its median."""
-    ordered, present = np.sort(values, axis=0), np.count_nonzero(~np.isnan(values), axis=0)
-    median = ordered[np.maximum(present - 1, 0) // 2, np.arange(len(present))]
-    return np.asarray(present - np.count_nonzero(values == median, axis=0))
-
-
-def _enough(uncommon: Indices, length: int) -> Mask:
+def _without_rare_variables(data: Variables) -> Variables:
     """A variable with one or two values among its zeros only marks their rows, however those are weighted."""
-    return np.asarray(uncommon >= np.clip(length // 8, 1, _FEWEST_VALUES))
+    matrix, n = data.matrix, data.matrix.shape[0]
+    if isinstance(matrix, Dense):
+        values = matrix.cells if data.missing is None else np.where(data.missing, np.nan, matrix.cells)
+        present = np.count_nonzero(~np.isnan(values), axis=0)
+        median = np.sort(values, axis=0)[np.maximum(present - 1, 0) // 2, np.arange(len(present))]
+        uncommon = present - np.count_nonzero(values == median, axis=0)
+    else:
+        uncommon = np.diff(matrix.cells.indptr)
+    kept = np.flatnonzero(uncommon >= np.clip(n // 8, 1, _FEWEST_VALUES))
+    if len(kept) == len(uncommon):
+        return data
+    cells = matrix.cells[:, kept]
+    return replace(
+        data,
+        matrix=Dense(np.ascontiguousarray(cells))
+        if isinstance(matrix, Dense)
+        else Sparse(cells, matrix.left, matrix.right[kept]),
+        missing=None if data.missing is None else data.missing[:, kept],
+        kept=[data.kept[0], data.kept[1][kept]],
+        **{name: getattr(data, name)[kept] for name in ("centres", "spreads", "totals", "loadings", "empty")},
+    )
 
 
 def _wild_squares(at: Indices, outliers: Reals, columns: Indices, centres: Reals, spreads: Reals) -> Reals:

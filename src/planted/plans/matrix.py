@@ -95,7 +95,7 @@ def _with_blocks(
     missing = data.missing.T if data.transposed and data.missing is not None else data.missing
     values = start.matrix.cells.T if data.transposed else start.matrix.cells
     cells = Cells(values, missing, data.kept[order], array.values.shape, (0, 1))
-    centred = tuple([True, options.variables == "none"][order])
+    centred = tuple([True, data.loadings.size > 0][order])
     search_in = partial(_search, BlockSearch(values, centred, *block_options(cells, options, 2)), data.transposed)
     search = search_in(start.matrix.cells)
     block, most = search.best(level), most_groups(options)
@@ -110,7 +110,9 @@ def _with_blocks(
         else:
             beside = blocks_beside(fit, search_in, block, level, most, has_floor=not count or count.reached_noise)
         blocks = beside if beside or (fit.rank and search.size is None) else blocks
-    groups = [block_group(array, cells, *pair, min(pair[1].pvalue / share, 1.0)) for pair in blocks]
+    groups = [
+        block_group(array, cells, *pair, min(pair[1].pvalue / share, 1.0), product=data.counts) for pair in blocks
+    ]
     reach = reach_of(found.reach.limits.get("beta") if found.reach else None, block_reach(search, level))
     return replace(found, tests=[*found.tests, block_test(search, block, share)], groups=groups, reach=reach)
 
