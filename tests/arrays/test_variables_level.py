@@ -15,10 +15,10 @@ import planted
 tables = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "arrays_tables.py")))
 
 
-def alarms(draw, trials, **options):
+def alarms(draw, trials, refusals=(), **options):
     rng, count = np.random.default_rng(0), 0
     for _ in range(trials):
-        with suppress(planted.InputError) if options.get("independent") is False else suppress():
+        with suppress(*refusals):
             count += planted.detect(planted.Array(draw(rng)), rng=rng, jobs=1, **options).detected
     return count
 
@@ -78,7 +78,7 @@ def test_distances_and_incomplete_covariances_are_refused_or_hold_the_level():
     draws = [partial(tables.distances, 40, dimension, "euclidean") for dimension in (3, 50, 1000)]
     for function in (tables.hollow_covariances, tables.correlations_less_a_pair):
         draws += [partial(function, 30, samples) for samples in (10, 100, 2000)]
-    assert_level(draws, 10, independent=False, test="eigenvalue")
+    assert_level(draws, 10, refusals=[planted.InputError], test="eigenvalue")
 
 
 @pytest.mark.parametrize("law", ["lognormal", "poisson"])

@@ -195,12 +195,8 @@ def _with_depth(data: Variables, lattice: Lattice | None) -> Variables:
     """Counts with a depth get their zero back, and lose the rows that hold nothing."""
     matrix, (n, _) = data.matrix, data.matrix.shape
     if lattice:
-        counts: Matrix
         means = data.centres - lattice.zero
-        if isinstance(matrix, Dense):
-            counts = Dense(matrix.cells + means / data.spreads)
-        else:
-            counts = Sparse.of(matrix.cells)
+        counts = Dense(matrix.cells + means / data.spreads) if isinstance(matrix, Dense) else Sparse.of(matrix.cells)
         if depth := depth_of_counts(counts, means / lattice.step, data.spreads / lattice.step):
             rows = np.flatnonzero(depth.levels > 1e-9)
             if len(rows) < n:
