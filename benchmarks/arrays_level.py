@@ -34,6 +34,7 @@ def _table(function, *parameters, **options):
 def tables_of_variables():
     shapes = [(100, 20), (300, 100), (30, 400)]
     found = [_table(tables.gaussian, shape) for shape in [*shapes, (2000, 3), (500, 500)]]
+    found += [_table(tables.loud_rows, shape) for shape in [(3000, 8), (1000, 50), (40, 100)]]
     found += [_table(tables.rare_flags, *sizes) for sizes in [(1000, 20, 5), (150, 4, 12)]]
     found += [_table(tables.genotypes, shape) for shape in [(400, 60), (100, 500)]]
     found += [_table(tables.shuffled_digits, rows) for rows in (100, 1797)]

@@ -121,3 +121,8 @@ def some_walks(shape, walks, rng):
     values = rng.standard_normal(shape)
     values[:, :walks] = values[:, :walks].cumsum(axis=0)
     return values
+
+
+def loud_rows(shape, rng):
+    """Skewed noise of mean zero, in rows whose scales span a factor of 10."""
+    return (rng.exponential(size=shape) - 1) * 10 ** rng.random((shape[0], 1))

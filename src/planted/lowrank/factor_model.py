@@ -16,8 +16,8 @@ from scipy import optimize
 from planted.lowrank.cells import Mask
 from planted.lowrank.multilinear import Reals
 from planted.lowrank.serial import filtered, interpolated
-from planted.lowrank.spectral import singular_triplets
-from planted.lowrank.storage import Dense, Matrix, kurtoses, orthonormal, projected
+from planted.lowrank.spectral import negligible, singular_triplets
+from planted.lowrank.storage import Dense, Matrix, kurtoses, orthonormal, projected, squared_skewness
 from planted.lowrank.variables import Variables
 from planted.runtime import checkpoint
 
@@ -41,6 +41,7 @@ class FactorModel:
     F filters the rows for the autocorrelation `phi`. `nuisance` holds orthonormal bases of what was projected out
     of the two sides, and the terms are `scores * sizes @ loadings.T`. `filled` is F X with missing cells fitted.
     `tails` is (kurtosis - 1)/2 for each variable: how many of its cells say as much of its variance as a Gaussian one.
+    If `uneven`, the rows have scales of their own which the weights leave alone.
     """
 
     data: Variables
@@ -54,6 +55,7 @@ class FactorModel:
     sizes: Reals
     loadings: Reals
     residual: Matrix
+    uneven: bool = False
 
     @classmethod
     def of(cls, data: Variables) -> Self:
@@ -65,7 +67,9 @@ class FactorModel:
         tails = np.maximum((kurtoses(centred) - 1) / 2, 1)
         del centred
         start = (weights, np.ones(p), (rows, columns), rows, np.empty(0), columns)
-        return cls(data, tails, data.matrix, 0.0, *start, data.matrix).extended(columns, 0.0)
+        # A row of few counts says too little of its own scale.
+        uneven = data.counts and bool(2 * tails.mean() / p > _ROUGHEST_SCALE**2)
+        return cls(data, tails, data.matrix, 0.0, *start, data.matrix, uneven).extended(columns, 0.0)
 
     def extended(self, loadings: Reals, phi: float) -> Self:
         """Refit with more terms, which start from `loadings` on the weighted scale."""
@@ -105,14 +109,9 @@ class FactorModel:
         return self.residual.squares(0)
 
     @property
-    def has_few_counts(self) -> bool:
-        """Whether a row of counts says too little of its own scale. Scaling it by that would bias its cells."""
-        return self.data.counts and bool(2 * self.tails.mean() / len(self.tails) > _ROUGHEST_SCALE**2)
-
-    @property
     def has_row_scales(self) -> bool:
         """Whether the rows have scales of their own, which their residuals measure."""
-        return not self.has_few_counts and (self.data.depth is not None or bool(np.any(self.weights != 1)))
+        return not self.uneven and (self.data.depth is not None or bool(np.any(self.weights != 1)))
 
     @property
     def exhausted(self) -> bool:
@@ -133,7 +132,7 @@ class FactorModel:
         return self.filled.scaled(self.weights, self.gains)
 
     def _settled(self) -> Self:
-        fit, n, reweigh = self, self.filled.shape[0], not self.has_few_counts
+        fit, n, reweigh = self, self.filled.shape[0], not (self.uneven and self.data.counts)
         sweeps = int(np.clip(_SWEEP_BUDGET / fit.filled.size, 4, _MOST_SWEEPS))
         for sweep in range(sweeps):
             checkpoint()
@@ -144,7 +143,8 @@ class FactorModel:
             pooled = (trust * variances + _PRIOR_FREEDOM * np.median(variances)) / (trust + _PRIOR_FREEDOM)
             gains = np.maximum(pooled, _LEAST_VARIANCE) ** -0.5
             moved = np.log(gains / fit.gains)
-            weights = fit._row_weights() if reweigh else fit.weights
+            weights, uneven = fit._row_weights() if reweigh else (fit.weights, fit.uneven)
+            fit = replace(fit, uneven=uneven)
             reweigh &= sweep + 1 < _WEIGHT_SWEEPS and not np.allclose(weights, fit.weights, rtol=0.1)
             filled, refilled = fit._refilled()
             # A change that is small beside the sampling error of a variance, sqrt(2/n), cannot make a component.
@@ -178,15 +178,22 @@ class FactorModel:
         values[rows, columns] -= moved / (self.weights[rows] * self.gains[columns])
         return Dense(values), float(moved @ moved) / max(self.squares.sum() / self.freedom.sum(), 1e-300)
 
-    def _row_weights(self) -> Reals:
-        """Start again from equal weights, or those of counts, since earlier ones may have taken signal for noise."""
+    def _row_weights(self) -> tuple[Reals, bool]:
+        """Start again from equal weights, or those of counts, since earlier ones may have taken signal for noise.
+
+        Weights that come from skewed cells make those correlate, by an eigenvalue of about skewness^2 / p. Where that
+        would show beside the noise's sqrt(p/n), the rows are left uneven.
+        """
         plain = 1 / np.sqrt(self.data.row_units)
         leverage = np.minimum((self.spans[0] ** 2).sum(axis=1), 1 - 1 / len(plain))
         residual = self.residual.scaled(plain / self.weights / np.sqrt(1 - leverage))
         variances = evening_weights(residual, self.data.missing, self.sides[1]) ** -2
+        n, p = residual.shape
+        if (self.data.depth or np.any(variances != 1)) and squared_skewness(residual) / p > math.sqrt(p / n) / 4:
+            return plain, True
         # A row that the fit follows closely says little of its own noise, and would gain weight without end.
         variances += leverage**2 * np.maximum(np.median(variances) - variances, 0)
-        return np.asarray(plain / np.sqrt(variances))
+        return np.asarray(plain / np.sqrt(variances)), False
 
 
 def evening_weights(residual: Matrix, missing: Mask | None, columns_free: int) -> Reals:
@@ -206,7 +213,7 @@ def evening_weights(residual: Matrix, missing: Mask | None, columns_free: int) -
         each = np.maximum(residual.fourth_powers(weights) * gains**4 / length - 1, 0)
         chance = float(each.mean() * np.mean(1 / present)) * p / max(columns_free, 1)
         error = chance * math.sqrt(2 / n * max(1 - each @ each / max(each.sum() ** 2, 1e-300), 0))
-        if sizes.var() <= chance + (2 if step == 0 else 1 / 4) * error + 1e-6:
+        if sizes.var() <= chance + max((2 if step == 0 else 1 / 4) * error, 2 * negligible((n, p))):
             break
         weights *= np.sqrt(_shrinking(sizes + min(chance, 1) / 4 * np.median(sizes) + 1e-12, sizes, chance))
         weights = np.clip(weights, 1 / _WIDEST, _WIDEST)

@@ -93,12 +93,12 @@ class Residual:
     def is_exchangeable(self) -> bool:
         """Whether only the variables' means and scales were fitted, so that the shuffles are exact."""
         fitted = sum(span.shape[1] for span in self.spans) > 1 or self.row_shares is not None
-        return not (fitted or self.whitened or self.keeps_order)
+        return not (fitted or self.whitened or self.keeps_order or self.fit.uneven)
 
     @property
-    def kind(self) -> tuple[bool, bool]:
+    def kind(self) -> tuple[bool, ...]:
         """What, besides its tails and its sides, decides the null's law."""
-        return self.keeps_order, self.row_shares is None
+        return self.keeps_order, self.row_shares is None, self.fit.uneven
 
     @cached_property
     def top(self) -> tuple[Reals, Reals]:

@@ -14,14 +14,13 @@ from scipy import linalg, signal, special
 
 from planted.lowrank.cells import Mask
 from planted.lowrank.multilinear import Reals, unit_columns
-from planted.lowrank.spectral import singular_pairs
+from planted.lowrank.spectral import negligible, singular_pairs
 from planted.lowrank.storage import Dense, orthonormal
 
 _FEWEST_ROWS = 8
 _MOST_LAGS = 24
 _MOST_FILTERS = 3
 _MOST_TERMS = 8
-_NEGLIGIBLE = 0.1
 _SLOW = 0.3
 _MOST_COLUMNS = 400
 """The columns, evenly spaced, on which serial noise is compared with smooth components."""
@@ -76,8 +75,7 @@ def autocorrelation(residual: Reals, basis: Reals, lags: int = _MOST_LAGS) -> fl
     """The root mean square autocorrelation of columns from which the orthonormal `basis` was regressed out.
 
     It is 0 unless significant: lag 1 is tested column by column and pooled, and longer lags pooled. Independent rows
-    pass about 98 times in 100. It is 0 too if it would move the spectrum's edge by a small part of its own spread,
-    which to first order is rho^2 (1 + p/n) min(n, p)^(2/3).
+    pass about 98 times in 100. It is 0 too if it is negligible.
     """
     n, p = residual.shape
     free = n - basis.shape[1]
@@ -88,20 +86,19 @@ def autocorrelation(residual: Reals, basis: Reals, lags: int = _MOST_LAGS) -> fl
     errors = np.maximum(np.linalg.norm(products, axis=0), 1 / math.sqrt(free))
     each = products.sum(axis=0, dtype=np.float64) + np.vdot(basis[1:], basis[:-1]) / free
     z, squares = each / errors, 0.0
-    shift = (1 + p / free) * min(free, p) ** (2 / 3)
     if not -3.1 < z.sum() / math.sqrt(p) < 2.33:
-        squares = each.mean() ** 2 * shift
+        squares = each.mean() ** 2
     if special.chdtrc(p, z @ z) < 1e-3:  # Each column's own rho adds to the edge only as in a tall matrix.
-        squares += max(each.var() - np.mean(errors**2), 0) * shift / (1 + p / free)
+        squares += max(each.var() - np.mean(errors**2), 0) / (1 + p / free)
     if special.ndtr(-np.abs(z).max()) * p < 5e-4:  # Two slow series are enough to make a component.
         slowest = np.sort(np.abs(each))[-2:].prod()
-        squares += slowest * shift if slowest > _SLOW**2 else 0
+        squares += slowest if slowest > _SLOW**2 else 0
     spread = math.sqrt(errors @ errors)
     for lag in range(2, min(lags, free // 4) + 1):
         total = np.vdot(values[lag:], values[:-lag]) + p * np.vdot(basis[lag:], basis[:-lag]) / free
         if abs(total) > 3.7 * spread:
-            squares += (total / p) ** 2 * shift
-    return math.sqrt(squares / shift) if squares > _NEGLIGIBLE else 0.0
+            squares += (total / p) ** 2
+    return math.sqrt(squares) if squares > negligible((free, p)) else 0.0
 
 
 def whiten(

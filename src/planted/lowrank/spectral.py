@@ -54,6 +54,15 @@ def gaussian_edge(sides: list[int], symmetric: bool) -> Edge:
     return Edge(*wishart_scaling(*sides))
 
 
+def negligible(shape: tuple[int, int]) -> float:
+    """A squared correlation between rows, or a relative variance of their scales, too small to matter.
+
+    To first order, x of either moves the spectrum's edge by x (1 + p/n) min(n, p)^(2/3) of its own spread.
+    """
+    n, p = shape
+    return float(0.1 / ((1 + p / n) * min(n, p) ** (2 / 3)))
+
+
 def ends_in_gap(sizes: Reals, count: int) -> bool:
     """Whether the `count` largest sizes stand well apart from the next, as a continuum's never do."""
     return bool(0 < count < len(sizes) and sizes[count - 1] > 1.2 * sizes[count])

@@ -204,6 +204,18 @@ def kurtoses(matrix: Matrix) -> Reals:
     return np.asarray(len(ones) * matrix.fourth_powers(ones) / np.maximum(matrix.column_squares(ones) ** 2, 1e-300))
 
 
+def squared_skewness(matrix: Matrix) -> float:
+    """The columns' mean, from the products of odd and even rows, so that chance adds nothing.
+
+    For sparse cells it is the kurtosis, which equals it if they have one sign.
+    """
+    if isinstance(matrix, Sparse):
+        return float(kurtoses(matrix).mean())
+    values = matrix.scaled(columns=np.sqrt(len(matrix.cells) / np.maximum(matrix.squares(0), 1e-300))).cells
+    odd, even = (np.einsum("ij,ij,ij->j", half, half, half) / len(half) for half in (values[::2], values[1::2]))
+    return float(np.mean(odd * even))
+
+
 def projected(matrix: Matrix, rows: Reals, columns: Reals) -> Matrix:
     """(I - PP') M (I - QQ'), for orthonormal P and Q with one entry a row and one a column."""
     across = matrix.transposed_times(rows)

@@ -59,7 +59,7 @@ class _FittedShuffles:
 class ResidualDraw:
     """The top singular value of a shuffle that loses what the fit took from the data (Freedman and Lane, 1983).
 
-    Rows of few counts keep unequal scales. Shuffles lose those, and flipped signs lose the skew, so a draw is the
+    Short rows of skewed cells keep their unequal scales. Shuffles lose those, and flipped signs lose the skew, so a draw is the
     larger of the two.
     """
 
@@ -76,7 +76,7 @@ class ResidualDraw:
         unit = with_squares(matrix, np.full(matrix.shape[1], float(fit.sides[0])))
         unit = Dense(np.asfortranarray(unit.cells)) if isinstance(unit, Dense) else unit
         squares = residual.row_shares, fit.freedom
-        return cls(unit, residual.spans, squares, residual.missing, residual.keeps_order, fit.has_few_counts)
+        return cls(unit, residual.spans, squares, residual.missing, residual.keeps_order, fit.uneven)
 
     @property
     def words(self) -> str:

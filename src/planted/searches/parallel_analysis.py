@@ -27,7 +27,7 @@ class NullLaw:
     how: str
     draws: Reals | None = None
     stopped_early: bool = False
-    kind: tuple[bool, bool] = (False, False)
+    kind: tuple[bool, ...] = ()
 
     @classmethod
     def of(cls, residual: Residual, size: float, run: Run) -> "NullLaw":

@@ -13,11 +13,15 @@ from planted.lowrank.cells import Indices
 from planted.lowrank.multilinear import Reals
 from planted.lowrank.storage import clip_limit
 from planted.searches.submatrix_beliefs import Guesses, pass_messages
+from planted.runtime import kernel
 from planted.theory.counting import log_choose
 
 _SEEDS = 96
 _POLISHED = 4
 _CLIPPED_A_SLICE = 10
+_GRID_POINTS = 257
+_LONG = 20_000
+"""A matrix with a longer side gets fewer guesses."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,11 +95,12 @@ class BlockSearch:
         """The blocks that the search ends at. It tries harder if none is significant."""
         matrix = self.values if self.means is None else self.values + self.means[0][:, None] + self.means[1]
         guesses = self._grid()
-        blocks = self._polished(pass_messages(matrix, guesses, self.symmetric, 30), guesses)
-        if not self.known:
+        nudged = self.means is None and not self.known
+        blocks = self._polished(pass_messages(matrix, guesses, self.symmetric, 30, nudged=nudged), guesses)
+        if self.means is not None:
             # A large block needs no help from the means, which mislead if it has most of the rows.
             blocks += self._polished(pass_messages(self.values, guesses, self.symmetric, 16, nudged=True), guesses)
-        if min(block.pvalue for block in blocks) <= alpha or len(matrix) < 100 or max(matrix.shape) > 20_000:
+        if min(block.pvalue for block in blocks) <= alpha or len(matrix) < 100 or max(matrix.shape) > _LONG:
             return blocks
         # Knowing one member is worth many rows, so the likeliest rows each take a turn as a sure member.
         guesses = self._seeded(matrix)
@@ -108,7 +113,7 @@ class BlockSearch:
     def _grid(self) -> Guesses:
         """Sizes on a geometric grid, each with the shift that puts it just under the spectral threshold."""
         m, n = self.values.shape
-        ratio = 1.5 if self.symmetric else 2.5
+        ratio = 1.5 if self.symmetric else 2.5 if max(m, n) <= _LONG else 8
         rows, columns = (np.unique(_ladder(length, ratio)) for length in (m, n))
         rows = rows if self.size is None else np.array([self.size])
         if not self.symmetric:
@@ -204,7 +209,7 @@ class BlockSearch:
         mean = max(total / cells, 0.0)
         rate = mean**2 / 2
         if not self.known:
-            slices = [self.values[rows]] if self.symmetric else [self.values[rows], self.values[:, columns].T]
+            slices = [self.values[rows]] if self.symmetric else [self.values[rows], self.values.take(columns, axis=1)]
             rate = min(chernoff_rate(sign * values, mean) for values in slices)
         log_pvalue = float(self.log_choices(len(rows), len(columns))) - min(cells * rate, most)
         return Block(rows, columns, sign, total / math.sqrt(cells), log_pvalue)
@@ -213,16 +218,27 @@ class BlockSearch:
 def chernoff_rate(slices: Reals, mean: float) -> float:
     """Cells drawn evenly from these zero-mean rows reach `mean` with chance at most exp(-cells x rate).
 
-    This is Chernoff's bound with each row's own moment generating function. It holds for draws without
-    replacement too (Hoeffding, 1963), so it is a bound on shuffling within rows, whatever the noise's law.
+    This is Chernoff's bound with the rows' own moment generating function. It holds for draws without replacement
+    too (Hoeffding, 1963), so it is a bound on shuffling within rows, whatever the noise's law. Pooling the rows, and
+    spreading each cell to its two neighbours on a grid, can only raise it (Jensen).
     """
-    largest = max(float(np.abs(slices).max()), 1e-9)
-    rate = 0.0
-    for tilt in np.minimum(mean * 2.0 ** np.arange(-6, 1.1, 0.5), 60 / largest):
-        tilted = slices * np.float32(tilt)
-        growth = np.log1p((np.expm1(tilted) - tilted).mean(axis=1, dtype=np.float64)).mean()
-        rate = max(rate, float(tilt * mean - growth))
-    return rate
+    largest = max(float(slices.max()), -float(slices.min()), 1e-9)
+    grid = np.linspace(-largest, largest, _GRID_POINTS)
+    masses = _spread_on_grid(slices.ravel(), largest, _GRID_POINTS) / slices.size
+    tilts = np.minimum(mean * 2.0 ** np.arange(-6, 1.1, 0.25), 60 / largest)
+    tilted = np.outer(tilts, grid)
+    return max(float(np.max(tilts * mean - np.log1p((np.expm1(tilted) - tilted) @ masses))), 0.0)
+
+
+@kernel
+def _spread_on_grid(values: Reals, largest: float, points: int) -> Reals:
+    masses, scale = np.zeros(points), (points - 1) / (2 * largest)
+    for value in values:
+        place = (value + largest) * scale
+        below = min(int(place), points - 2)
+        masses[below] += below + 1 - place
+        masses[below + 1] += place - below
+    return masses
 
 
 def _ladder(length: int, ratio: float) -> Indices:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from planted.lowrank.multilinear import Reals
+from planted.runtime import summing_kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,18 +43,30 @@ def pass_messages(
             beliefs[guesses.pinned, runs] = 1
         # The second term is Onsager's: it takes out the echo of a row's own earlier belief.
         fields[side] = shifts * ((matrix.T if side else matrix) @ beliefs) - reaction * before
-        before, beliefs = beliefs, _beliefs(fields[side], sizes[side])
-        reaction = shifts**2 * (beliefs * (1 - beliefs)).sum(axis=0)
+        before, beliefs = beliefs, fields[side] - fields[side].mean(axis=0)
+        np.exp(np.clip(beliefs, -30, 30, out=beliefs), out=beliefs)
+        reaction = shifts**2 * _to_beliefs(beliefs, sizes[side])
     return fields[0], fields[1]
 
 
-def _beliefs(fields: Reals, sizes: Reals) -> Reals:
-    """Posterior chances of membership, with the prior odds set so that they add up to about `sizes`."""
-    odds = np.exp(np.clip(fields - fields.mean(axis=0), -30, 30))
-    odds *= sizes / odds.sum(axis=0)
-    for _ in range(3):
-        beliefs = odds / (1 + odds)
-        total = beliefs.sum(axis=0)
-        slope = np.maximum((beliefs * (1 - beliefs)).sum(axis=0) / total, 0.2)
-        odds *= (sizes / total) ** (1 / slope)
-    return np.asarray(odds / (1 + odds))
+@summing_kernel
+def _to_beliefs(odds: Reals, sizes: Reals) -> Reals:
+    """Turn likelihood ratios into chances of membership, with prior odds under which they add up to about `sizes`.
+
+    Returns the sums of their variances.
+    """
+    one, prior = np.float32(1), np.ones_like(sizes)
+    total, variance = np.zeros_like(sizes), np.zeros_like(sizes)
+    for step in range(5):
+        total[:], variance[:] = 0, 0
+        for row in odds:
+            for run in range(len(sizes)):
+                scaled = row[run] * prior[run]
+                belief = scaled / (one + scaled) if step else scaled
+                total[run] += belief
+                variance[run] += belief * (one - belief)
+                row[run] = belief if step == 4 else row[run]
+        for run in range(len(sizes)):  # Newton's step on the logarithms.
+            slope = max(variance[run] / total[run], 0.2) if step else 1.0
+            prior[run] *= (sizes[run] / total[run]) ** (1 / slope)
+    return variance
