@@ -4,8 +4,10 @@ The bound is a union over every block of every size, so it holds whatever the se
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,12 +18,30 @@ from planted.searches.submatrix_beliefs import Guesses, pass_messages
 from planted.runtime import kernel
 from planted.theory.counting import log_choose
 
-_SEEDS = 96
-_POLISHED = 4
-_CLIPPED_A_SLICE = 10
+
+class Schedule(NamedTuple):
+    """The search's tuning, chosen on the hidden cliques and blocks of `benchmarks/arrays_power.py`."""
+
+    rounds: int = 30  # Of message passing from the grid of sizes,
+    rounds_without_means: int = 16  # from the same grid in the centred matrix,
+    seeded_rounds: int = 14  # and with one row taken to be a member.
+    size_ratios: tuple[float, float, float] = (1.5, 2.5, 8)  # Of the grid: symmetric, not, and with a `long` side.
+    long: int = 20_000
+    height: float = 0.85  # A guess's height, as a share of that at which an eigenvalue would show it.
+    fewest_seeded_rows: int = 100
+    seeded_share: float = 0.3  # Of the rows, that take a turn as a sure member,
+    seeded_cells: float = 2.4e9  # as far as these many cells times seeds allow,
+    seeds_at_once: int = 100  # and so many at a time.
+    seeded_side: float = 0.52  # The side of their block, as a share of (mn)^(1/4).
+    polished: int = 4  # The best runs that are improved,
+    polished_small: int = 2  # and the best for each member.
+    least_clip: float = 4.0  # Cells are clipped no nearer than this,
+    clipped_a_slice: int = 10  # no more than so many a row and column,
+    variance_kept: float = 0.6  # and not so far as to lose more of the variance.
+
+
+SCHEDULE = Schedule()
 _GRID_POINTS = 257
-_LONG = 20_000
-"""A matrix with a longer side gets fewer guesses."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +87,11 @@ class BlockSearch:
         """
         values = self.standardised.copy()
         if not self.known:
-            limit = clip_limit(np.abs(values), _CLIPPED_A_SLICE * sum(values.shape), 3.0)
+            limit = clip_limit(np.abs(values), SCHEDULE.clipped_a_slice * sum(values.shape), SCHEDULE.least_clip)
             total = float(np.vdot(values, values))
-            while np.vdot(np.clip(self.standardised, -limit, limit, out=values), values) < 0.6 * total:
+            while (
+                np.vdot(np.clip(self.standardised, -limit, limit, out=values), values) < SCHEDULE.variance_kept * total
+            ):
                 limit *= 1.5
         if self.symmetric:
             np.fill_diagonal(values, 0)
@@ -96,15 +118,16 @@ class BlockSearch:
         matrix = self.values if self.means is None else self.values + self.means[0][:, None] + self.means[1]
         guesses = self._grid()
         nudged = self.means is None and not self.known
-        blocks = self._polished(pass_messages(matrix, guesses, self.symmetric, 30, nudged=nudged), guesses)
+        blocks = self._run(matrix, guesses, SCHEDULE.rounds, nudged=nudged)
         if self.means is not None:
             # A large block needs no help from the means, which mislead if it has most of the rows.
-            blocks += self._polished(pass_messages(self.values, guesses, self.symmetric, 16, nudged=True), guesses)
-        if min(block.pvalue for block in blocks) <= alpha or len(matrix) < 100 or max(matrix.shape) > _LONG:
-            return blocks
-        # Knowing one member is worth many rows, so the likeliest rows each take a turn as a sure member.
-        guesses = self._seeded(matrix)
-        return blocks + self._polished(pass_messages(matrix, guesses, self.symmetric, 14), guesses)
+            blocks += self._run(self.values, guesses, SCHEDULE.rounds_without_means, nudged=True)
+        if len(matrix) >= SCHEDULE.fewest_seeded_rows and max(matrix.shape) <= SCHEDULE.long:
+            for guesses in self._seeded(matrix):
+                if min(block.pvalue for block in blocks) <= alpha:
+                    break
+                blocks += self._run(matrix, guesses, SCHEDULE.seeded_rounds)
+        return blocks
 
     def polished(self, rows: Indices, columns: Indices, sign: int, most: float = math.inf) -> Block:
         """The best block near this one."""
@@ -113,30 +136,34 @@ class BlockSearch:
     def _grid(self) -> Guesses:
         """Sizes on a geometric grid, each with the shift that puts it just under the spectral threshold."""
         m, n = self.values.shape
-        ratio = 1.5 if self.symmetric else 2.5 if max(m, n) <= _LONG else 8
+        ratio = SCHEDULE.size_ratios[0 if self.symmetric else 1 + (max(m, n) > SCHEDULE.long)]
         rows, columns = (np.unique(_ladder(length, ratio)) for length in (m, n))
         rows = rows if self.size is None else np.array([self.size])
         if not self.symmetric:
             rows, columns = (grid.ravel() for grid in np.meshgrid(rows, columns))
         columns = rows if self.symmetric else columns
-        shifts = 0.85 * (m * n) ** 0.25 / np.sqrt(rows * columns)
+        shifts = SCHEDULE.height * (m * n) ** 0.25 / np.sqrt(rows * columns)
         return Guesses(np.tile(rows, 2), np.tile(columns, 2), np.r_[shifts, -shifts])
 
-    def _seeded(self, matrix: Reals) -> Guesses:
+    def _seeded(self, matrix: Reals) -> Iterator[Guesses]:
+        """Knowing one member is worth many rows, so the likeliest rows each take a turn as a sure member."""
         m, n = matrix.shape
-        count, order = min(_SEEDS, m // 10), np.argsort(matrix.sum(axis=1))
-        side = 0.7 * (m * n) ** 0.25
+        order, side = np.argsort(matrix.sum(axis=1)), SCHEDULE.seeded_side * (m * n) ** 0.25
         rows = self.size or int(np.clip(side, 2, m // 2))
         columns = rows if self.symmetric else int(np.clip(side**2 / rows, 2, n // 2))
-        shifts = np.repeat([1.0, -1.0], count) * side / math.sqrt(rows * columns)
-        pinned = np.r_[order[-count:], order[:count]]
-        return Guesses(np.full(2 * count, rows), np.full(2 * count, columns), shifts, pinned)
+        seeds = np.arange(min(int(SCHEDULE.seeded_share * m), math.ceil(SCHEDULE.seeded_cells / matrix.size)))
+        for ranks in np.array_split(seeds, math.ceil(len(seeds) / SCHEDULE.seeds_at_once)):
+            shifts = np.repeat([1.0, -1.0], len(ranks)) * side / math.sqrt(rows * columns)
+            yield Guesses(
+                np.full(len(shifts), rows), np.full(len(shifts), columns), shifts, order[np.r_[-1 - ranks, ranks]]
+            )
 
-    def _polished(self, fields: tuple[Reals, Reals], guesses: Guesses) -> list[Block]:
-        """Round every run to a block, improve the best few with their sizes free, and judge those.
+    def _run(self, matrix: Reals, guesses: Guesses, rounds: int, *, nudged: bool = False) -> list[Block]:
+        """Pass messages, round every run to a block, improve the best few with their sizes free, and judge those.
 
         The best for each member are among them, since the tail of a weak factor can outscore a small, high block.
         """
+        fields = pass_messages(matrix, guesses, self.symmetric, rounds, nudged=nudged)
         signs = np.sign(guesses.shifts).astype(np.float32)
         rows = _top(fields[0], guesses.rows)
         columns = rows if self.symmetric else _top(signs * (self.values.T @ rows), guesses.columns)
@@ -144,9 +171,8 @@ class BlockSearch:
         scores = self._score(sums, guesses.rows, guesses.columns)
         blocks = {}
         each = scores / (guesses.rows + guesses.columns)
-        for run in np.union1d(
-            np.argsort(-scores)[:_POLISHED], [run for run in np.argsort(-each)[:2] if each[run] > 0]
-        ).astype(int):
+        small = np.argsort(-each)[: SCHEDULE.polished_small]
+        for run in np.union1d(np.argsort(-scores)[: SCHEDULE.polished], small[each[small] > 0]):
             sign = int(signs[run])
             found = self._improved(np.flatnonzero(rows[:, run]), np.flatnonzero(columns[:, run]), sign)
             blocks[sign, found[0].tobytes(), found[1].tobytes()] = (*found, sign)
@@ -207,11 +233,19 @@ class BlockSearch:
         cells = len(rows) * (len(rows) - 1) / 2 if self.symmetric else len(rows) * len(columns)
         total = sign * float(self.values[np.ix_(rows, columns)].sum(dtype=np.float64)) / (1 + self.symmetric)
         mean = max(total / cells, 0.0)
-        rate = mean**2 / 2
+        searched, (m, n) = self.named is None, self.values.shape
+        rate, largest = mean**2 / 2, math.inf
         if not self.known:
             slices = [self.values[rows]] if self.symmetric else [self.values[rows], self.values.take(columns, axis=1)]
-            rate = min(chernoff_rate(sign * values, mean) for values in slices)
-        log_pvalue = float(self.log_choices(len(rows), len(columns))) - min(cells * rate, most)
+            # Cells drawn without replacement vary less (Serfling, 1974). This is that gain, to first order.
+            drawn = [self.centred[1] * (len(columns) - 1) / n, self.centred[0] * (len(rows) - 1) / m]
+            pairs = zip(slices, drawn, strict=False)
+            rate = min(chernoff_rate(sign * values, mean) * (1 + searched * share) for values, share in pairs)
+            largest = min(float((sign * values).max()) for values in slices)
+        evidence = min(cells * rate, most)
+        if searched and mean < largest / 2:  # Away from the cells' largest value, the tail is Bahadur and Rao's (1960).
+            evidence += math.log1p(4 * math.pi * evidence) / 2
+        log_pvalue = float(self.log_choices(len(rows), len(columns))) - evidence
         return Block(rows, columns, sign, total / math.sqrt(cells), log_pvalue)
 
 
@@ -225,9 +259,10 @@ def chernoff_rate(slices: Reals, mean: float) -> float:
     largest = max(float(slices.max()), -float(slices.min()), 1e-9)
     grid = np.linspace(-largest, largest, _GRID_POINTS)
     masses = _spread_on_grid(slices.ravel(), largest, _GRID_POINTS) / slices.size
-    tilts = np.minimum(mean * 2.0 ** np.arange(-6, 1.1, 0.25), 60 / largest)
+    tilts = np.minimum(mean * 2.0 ** np.arange(-6, 2.1, 0.125), 60 / largest)
     tilted = np.outer(tilts, grid)
-    return max(float(np.max(tilts * mean - np.log1p((np.expm1(tilted) - tilted) @ masses))), 0.0)
+    growth = np.log1p((np.expm1(tilted) - tilted) @ masses)
+    return max(float(np.max(tilts * mean - growth)), 0.0)
 
 
 @kernel
