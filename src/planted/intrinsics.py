@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
-from numpy import uint64
+from numpy import float32, int32, uint64
 
 _BIT, _INT, _LONG, _FLOAT = ir.IntType(1), ir.IntType(32), ir.IntType(64), ir.FloatType()
 
@@ -133,6 +133,47 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
     return types.void(array, types.uint64), generate
 
 
+def _gap_of_eight(_: Any, points: Any, first: Any, second: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes = _Lanes(context, builder, signature, arguments, 8)
+        gap = builder.fsub(lanes.load(0, arguments[1], _FLOAT), lanes.load(0, arguments[2], _FLOAT))
+        total = lanes.call("llvm.vector.reduce.fadd.v8f32", _FLOAT, _FLOAT(-0.0), builder.fmul(gap, gap))
+        total.fastmath.add("reassoc")
+        return total
+
+    return types.float32(points, types.uint64, types.uint64), generate
+
+
+def _push_eight(_: Any, points: Any, forces: Any, first: Any, second: Any, strength: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        lanes = _Lanes(context, builder, signature, arguments, 8)
+        gap = builder.fsub(lanes.load(0, arguments[2], _FLOAT), lanes.load(0, arguments[3], _FLOAT))
+        push = builder.fmul(gap, lanes.everywhere(arguments[4]))
+        lanes.store(builder.fadd(lanes.load(1, arguments[2], _FLOAT), push), 1, arguments[2])
+        lanes.store(builder.fsub(lanes.load(1, arguments[3], _FLOAT), push), 1, arguments[3])
+
+    return types.void(points, forces, types.uint64, types.uint64, types.float32), generate
+
+
+def _fast_log(x: Any) -> Any:
+    # x = 2^e m with m in [1/sqrt 2, sqrt 2), and log m = 2 artanh((m - 1) / (m + 1)) by its series.
+    exponent = int32(int32(float32(x).view(int32) - int32(0x3F3504F3)) >> int32(23))
+    mantissa = int32(float32(x).view(int32) - (exponent << int32(23))).view(float32)
+    t = (mantissa - float32(1)) / (mantissa + float32(1))
+    series = float32(2) + t * t * (float32(2 / 3) + t * t * (float32(2 / 5) + t * t * float32(2 / 7)))
+    return float32(exponent) * float32(0.6931471805599453) + t * series
+
+
+def _fast_exp(x: Any) -> Any:
+    # exp x = 2^e exp r with |r| <= log(2) / 2, and exp r by its series.
+    bounded = min(max(float32(x), float32(-40)), float32(40))
+    exponent = int32(int32(bounded * float32(1.4426950408889634) + float32(127.5)) - int32(127))
+    r = bounded - float32(exponent) * float32(0.6931471805599453)
+    tail = float32(1 / 6) + r * (float32(1 / 24) + r * float32(1 / 120))
+    series = float32(1) + r * (float32(1) + r * (float32(0.5) + r * tail))
+    return series * int32((exponent + int32(127)) << int32(23)).view(float32)
+
+
 def _random_word(seed: Any, counter: Any) -> Any:
     state = uint64(seed) + uint64(counter) * uint64(0x9E3779B97F4A7C15)
     state = (state ^ (state >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
@@ -169,6 +210,19 @@ equal_lanes: Callable[[Any, Any, Any], Any] = intrinsic(_equal_lanes)
 
 prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
 """`prefetch(array, index)`: start to load that element into the cache."""
+
+gap_of_eight: Callable[[Any, Any, Any], Any] = intrinsic(_gap_of_eight)
+"""`gap_of_eight(points, i, j)`: the squared distance from points[i:i + 8] to points[j:j + 8], in float32."""
+
+push_eight: Callable[[Any, Any, Any, Any, Any], None] = intrinsic(_push_eight)
+"""`push_eight(points, forces, i, j, s)`: add s (points[i:i + 8] - points[j:j + 8]) to forces[i:i + 8], and take it
+from forces[j:j + 8]."""
+
+fast_log: Callable[[Any], Any] = register_jitable(inline="always", error_model="numpy")(_fast_log)
+"""The logarithm of a positive, normal float32 to six digits, in operations that vectorise."""
+
+fast_exp: Callable[[Any], Any] = register_jitable(inline="always")(_fast_exp)
+"""exp(x) to five digits with x held between -40 and 40, in float32 operations that vectorise."""
 
 random_word: Callable[[Any, Any], Any] = register_jitable(_random_word)
 """Word number `counter` of the SplitMix64 stream `seed`. It keeps no state, so it suits threads and vectors."""

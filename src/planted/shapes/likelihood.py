@@ -1,0 +1,95 @@
+"""The latent-space model's link, and its log likelihood with gradients over a list of pairs.
+
+    1 - P_ij = (1 - floor_ij) (1 - ceiling * logistic(slope * (r_i + r_j - log distance_ij)))
+
+Two vertices are near when their distance is below exp(r_i + r_j), so r_i, the reach, is the vertex's activity. The
+floor, 1 - exp(-noise * w_i w_j) with w_i = degree_i / sqrt(2m), joins pairs whatever their distance. With no floor, a
+ceiling of 1 and slope = beta D on the D-sphere, it is the S^D model of Serrano, Krioukov and Boguna (2008).
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from planted.data.graph import Vertices
+from planted.intrinsics import fast_exp, fast_log, gap_of_eight, push_eight
+from planted.models.near_pairs import LANES, Singles
+from planted.runtime import summing_kernel
+
+CHUNK = 512
+_TOUCHING = 1e-12
+"""Added to squared distances, so that points may coincide."""
+
+
+class Link(NamedTuple):
+    slope: float
+    ceiling: float
+    noise: float
+
+    def probability(self, distance: NDArray[Any], reach: NDArray[Any], mass: NDArray[Any]) -> NDArray[np.float64]:
+        """P_ij, where `reach` is r_i + r_j and `mass` is w_i w_j."""
+        near = self.ceiling * special.expit(self.slope * (reach - np.log(distance**2 + _TOUCHING) / 2))
+        return np.asarray(near - (1 - near) * np.expm1(-self.noise * mass))
+
+
+@summing_kernel
+def add_gradients(
+    points: Singles,
+    reach: Singles,
+    link: Singles,
+    ends: Vertices,
+    weights: Singles,
+    joined: bool,
+    by_points: Singles,
+    by_reach: Singles,
+    totals: NDArray[np.float64],
+    scratch: Singles,
+) -> None:
+    """Add these pairs' terms of the log likelihood to totals[0], and its gradients to the rest.
+
+    totals[1:] are for log slope, the ceiling's log odds and log noise. `weights` are w_i w_j for pairs that are
+    `joined`, and otherwise the number of absent pairs that each stands for. Those leave out their floor, whose sum
+    has a closed form. The middle loop has no look-ups, so it vectorises.
+    """
+    width, one = np.uint64(points.shape[1]), np.float32(1)
+    slope, ceiling, noise = link[0], link[1], link[2]
+    squares, sums = scratch[0], scratch[1]
+    for start in range(0, len(ends), CHUNK):
+        pairs, weight = ends[start : start + CHUNK], weights[start : start + CHUNK]
+        for e in range(len(pairs)):
+            i, j, square = np.uint32(pairs[e, 0]), np.uint32(pairs[e, 1]), np.float32(_TOUCHING)
+            square += gap_of_eight(points, i * width, j * width)
+            for lane in range(LANES, points.shape[1], LANES):
+                square += gap_of_eight(points, i * width + np.uint64(lane), j * width + np.uint64(lane))
+            squares[e], sums[e] = square, reach[i] + reach[j]
+        value = by_slope = by_ceiling = by_noise = np.float32(0)
+        for e in range(len(pairs)):
+            log_odds = slope * (sums[e] - np.float32(0.5) * fast_log(squares[e]))
+            odds = fast_exp(log_odds)
+            far = one / (one + odds)
+            near, apart = ceiling * odds * far, one - ceiling + ceiling * far
+            rate = noise * weight[e]
+            grown = rate * (one + rate * (np.float32(0.5) + rate * np.float32(1 / 6)))  # At most exp(rate) - 1.
+            seen, whole = (grown + near, one + grown) if joined else (apart, one)
+            count = one if joined else weight[e]
+            share = count / seen
+            pull = near * share if joined else -near * share
+            value += count * fast_log(seen / whole)
+            by_slope += pull * far * log_odds
+            by_ceiling += pull * (one - ceiling)
+            by_noise += rate * apart * share
+            sums[e] = pull * far * slope
+            squares[e] = -sums[e] / squares[e]
+        for e in range(len(pairs)):
+            i, j = np.uint32(pairs[e, 0]), np.uint32(pairs[e, 1])
+            push_eight(points, by_points, i * width, j * width, squares[e])
+            for lane in range(LANES, points.shape[1], LANES):
+                push_eight(points, by_points, i * width + np.uint64(lane), j * width + np.uint64(lane), squares[e])
+            by_reach[i] += sums[e]
+            by_reach[j] += sums[e]
+        totals[0] += value
+        totals[1] += by_slope
+        totals[2] += by_ceiling
+        totals[3] += by_noise if joined else 0
