@@ -1,12 +1,16 @@
-"""First positions for the fit, which must have the right shape on the large scale: its steps cannot unfold a ring.
+"""First positions for the fit, which must be right on the large scale: its steps cannot unfold a ring.
 
-An edge counts as short when its ends share many neighbours, so that edges across the space, and those of hubs, count
-little. From those lengths come two sets of axes: classical scaling of path lengths from a few pivots (Brandes and Pich,
-2007), and the slowest modes of the random walk (Belkin and Niyogi, 2003), found on a coarse graph and then smoothed.
+No one start suits every network, so there are three, and the likelihood picks among them.
+
+- The slowest modes of the random walk (Belkin and Niyogi, 2003), regularised so that they do not settle on a loosely
+  tied fringe (Qin and Rohe, 2013). They suit networks with hubs.
+- The same modes where an edge counts by the squared Jaccard overlap of its ends' neighbourhoods, which all but drops
+  the edges across the space. They suit rewired lattices.
+- Classical scaling of path lengths from a few pivots (Brandes and Pich, 2007), where an edge's length is the inverse of
+  that overlap. It suits flat shapes, and long ones above all, whose slowest modes all run the same way.
 """
 
 import math
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +22,6 @@ from planted.data import Graph
 from planted.data.graph import Offsets, Vertices
 from planted.runtime import checkpoint, kernel
 from planted.shapes.space import Space
-from planted.shapes.variational import E
 
 Points = NDArray[np.float64]
 
@@ -26,87 +29,95 @@ Points = NDArray[np.float64]
 class Schedule(NamedTuple):
     """Set by trial. `benchmarks/geometry.py` measures what they give together."""
 
-    cells: int = 200  # The coarse graph's vertices.
+    cells: int = 160  # Modes are found on a coarse graph of so many vertices,
+    smoothing: int = 20  # and then smoothed by so many steps of the walk.
+    regularisation: float = 0.2  # In mean degrees.
     pivots: int = 24
-    smoothing: int = int(E("sm", 20))  # Steps of the random walk.
-    chance_overlap: float = E("co", 0.3)  # Added to the number of neighbours that an edge's ends share.
+    chance_overlap: float = 0.3  # Added to the number of neighbours that an edge's ends share.
 
 
 SCHEDULE = Schedule()
 
 
 class Starts:
-    """Starts of up to `most` coordinates. Vertices outside the largest component begin at random, a piece together."""
+    """Starts of up to `most` coordinates. Each piece outside the largest component begins at a random place."""
 
     def __init__(self, graph: Graph, most: int, rng: np.random.Generator) -> None:
-        self.most, self.n = most, graph.n
-        self.walk_rng, self.path_rng = rng.spawn(2)
         self.pieces = csgraph.connected_components(graph.to_scipy(), directed=False)[1]
         self.main = np.flatnonzero(self.pieces == np.bincount(self.pieces).argmax())
-        self.scatter = rng.standard_normal((graph.n, most))
-        self.graph = graph.subgraph(self.main) if len(self.main) < graph.n else graph
-        (u, v), degrees = self.graph.pairs, self.graph.degrees
-        shared = np.zeros(2 * self.graph.m, np.int32)
-        _count_shared(*self.graph.csr, np.full(self.graph.n, -1, np.int32), shared)
-        common = self._matrix(shared + SCHEDULE.chance_overlap)
-        common = sparse.csr_array(common.maximum(common.T)).tocoo()
-        jaccard = common.data / (degrees[common.row] + degrees[common.col] - common.data)
-        self.affinity = sparse.csr_array((jaccard ** E("jp", 2), (common.row, common.col)), shape=common.shape)
-        self.lengths = sparse.csr_array((jaccard ** -E("jl", 1), (common.row, common.col)), shape=common.shape)
-
-    def _matrix(self, values: NDArray[Any]) -> Any:
-        offsets, indices = self.graph.csr
-        return sparse.csr_array((values, indices.copy(), offsets), shape=(self.graph.n, self.graph.n))
+        self.scatter = rng.standard_normal((2, graph.n, most))
+        graph = graph.subgraph(self.main) if len(self.main) < graph.n else graph
+        overlap = _overlaps(graph)
+        lengths, order = overlap.power(-1), rng.permutation(graph.n)
+        seeds = order[: max(SCHEDULE.cells, 4 * most)]
+        nearest = csgraph.dijkstra(lengths, indices=seeds, min_only=True, return_predecessors=True)[2]
+        cells = np.unique(nearest, return_inverse=True)[1]
+        self.axes = (
+            _modes(overlap.sign(), SCHEDULE.regularisation, cells, most),
+            _modes(overlap.power(2), 0, cells, most),
+            _scaled_paths(lengths, order[: max(SCHEDULE.pivots, 2 * most)]),
+        )
 
     def of(self, space: Space) -> list[Points]:
-        return [self.placed(axes, space) for axes in (self.modes, self.scaled_paths)]
+        return [self._placed(axes, space) for axes in self.axes]
 
-    def placed(self, axes: Points, space: Space) -> Points:
+    def _placed(self, axes: Points, space: Space) -> Points:
         """The leading `axes`, put in `space` at the prior's scale."""
-        count = space.coordinates
-        points = self.scatter[self.pieces, :count] + 0.05 * self.scatter[:, :count]
+        count, n = space.coordinates, len(self.pieces)
+        apart, jitter = self.scatter[:, :, :count]
+        points = apart[self.pieces] + 0.05 * jitter
         leading = axes[:, :count] - axes[:, :count].mean(axis=0)
         points[self.main, : leading.shape[1]] = leading / max(math.sqrt(np.mean(leading**2)), 1e-300)
-        points += 1e-3 * self.scatter[::-1, :count]
+        points += 1e-4 * jitter
         if space.intrinsic == 1:  # Only the order matters, and even spacing would take many steps to reach.
             place = np.arctan2(*points.T) if space.is_sphere else points[:, 0]
-            even = (np.argsort(np.argsort(place)) + 0.5) / self.n - 0.5
+            even = (np.argsort(np.argsort(place)) + 0.5) / n - 0.5
             turn = 2 * math.pi * even
             return np.column_stack((np.sin(turn), np.cos(turn))) if space.is_sphere else math.sqrt(12) * even[:, None]
         return points / np.linalg.norm(points, axis=1, keepdims=True) if space.is_sphere else points
 
-    @cached_property
-    def modes(self) -> Points:
-        n = self.graph.n
-        seeds = self.walk_rng.permutation(n)[: max(SCHEDULE.cells, 4 * self.most)]
-        nearest = csgraph.dijkstra(self.lengths, indices=seeds, min_only=True, return_predecessors=True)[2]
-        cell = np.unique(nearest, return_inverse=True)[1]
-        gather = sparse.csr_array((np.ones(n), (cell, np.arange(n))))
-        strength = self.affinity.sum(axis=1)
-        coarse, mass = (gather @ self.affinity @ gather.T).toarray(), gather @ strength
-        kept = min(self.most + 4, len(seeds))
-        modes = linalg.eigh(coarse, np.diag(mass), subset_by_index=(len(seeds) - kept, len(seeds) - 1))[1][cell]
-        for _ in range(SCHEDULE.smoothing if len(seeds) < n else 0):
-            checkpoint()
-            modes += 2 * (self.affinity @ modes) / strength[:, None]
-            modes /= 3
-        basis = linalg.orth(modes * np.sqrt(strength)[:, None]) / np.sqrt(strength)[:, None]
-        modes = basis @ np.linalg.eigh(basis.T @ (self.affinity @ basis))[1][:, -2::-1]
-        return np.asarray(modes)
 
-    @cached_property
-    def scaled_paths(self) -> Points:
-        pivots = self.path_rng.permutation(self.graph.n)[: max(SCHEDULE.pivots, 3 * self.most)]
-        squares = csgraph.dijkstra(self.lengths, indices=pivots).T ** 2
-        squares -= squares.mean(axis=0)
-        squares -= squares.mean(axis=1, keepdims=True)
-        left, values, _ = np.linalg.svd(squares, full_matrices=False)
-        return np.asarray(left * np.sqrt(values))
+def shared_neighbours(graph: Graph) -> Vertices:
+    """For each entry of the adjacency lists, the neighbours that its two ends share, or 0 in the less busy end's list."""
+    shared = np.zeros(2 * graph.m, np.int32)
+    _count_shared(*graph.csr, np.full(graph.n, -1, np.int32), shared)
+    return shared
+
+
+def _overlaps(graph: Graph) -> Any:
+    """The adjacency matrix, with each edge's Jaccard overlap in place of 1."""
+    (offsets, indices), degrees = graph.csr, graph.degrees
+    common = shared_neighbours(graph) + SCHEDULE.chance_overlap
+    jaccard = common / (np.repeat(degrees, degrees) + degrees[indices] - common)
+    halves = sparse.csr_array((jaccard, indices.astype(np.int32), offsets.astype(np.int32)), shape=(graph.n, graph.n))
+    return halves.maximum(halves.T)
+
+
+def _modes(affinity: Any, regularisation: float, cells: NDArray[Any], most: int) -> Points:
+    """The leading solutions of W x = lambda (D + tau) x after the first, by one coarse solve and subspace iteration."""
+    strength = affinity.sum(axis=1)
+    mass, count = strength + regularisation * strength.mean(), int(cells.max()) + 1
+    gather = sparse.csr_array((np.ones(len(cells)), (cells, np.arange(len(cells)))))
+    coarse, kept = (gather @ affinity @ gather.T).toarray(), min(most + 4, count)
+    modes = linalg.eigh(coarse, np.diag(gather @ mass), subset_by_index=(count - kept, count - 1))[1][cells]
+    for _ in range(SCHEDULE.smoothing if count < len(cells) else 0):
+        checkpoint()
+        modes = (modes + 2 * (affinity @ modes) / mass[:, None]) / 3
+    root = np.sqrt(mass)[:, None]
+    basis = np.linalg.qr(modes * root)[0] / root
+    return np.asarray(basis @ np.linalg.eigh(basis.T @ (affinity @ basis))[1][:, -2::-1])
+
+
+def _scaled_paths(lengths: Any, pivots: NDArray[Any]) -> Points:
+    squares = csgraph.dijkstra(lengths, indices=pivots).T ** 2
+    squares -= squares.mean(axis=0)
+    squares -= squares.mean(axis=1, keepdims=True)
+    left, values, _ = np.linalg.svd(squares, full_matrices=False)
+    return np.asarray(left * np.sqrt(values))
 
 
 @kernel
 def _count_shared(offsets: Offsets, indices: Vertices, marks: Vertices, shared: Vertices) -> None:
-    """For each edge, the neighbours that its ends share. It is written in the list of the busier end alone."""
     for i in range(len(marks)):
         for edge in range(offsets[i], offsets[i + 1]):
             marks[indices[edge]] = i

@@ -10,6 +10,7 @@ is raised by noisy natural-gradient steps. A step reads the edges and a weighted
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -24,32 +25,27 @@ from planted.runtime import checkpoint, summing_kernel
 from planted.shapes.likelihood import CHUNK, Link, add_gradients
 from planted.shapes.space import Space
 
-import os
-def E(k, v): return float(os.environ.get(k, v))
 
 class Schedule(NamedTuple):
     """Set by trial. `benchmarks/geometry.py` measures what they give together."""
 
-    pace: float = 0.1  # A centre's step, in its own widths,
-    momentum: float = E("mom", 0.8)
-    width_pace: float = E("wp", 0.08)  # that of a log width,
-    link_pace: float = E("lp", 0.06)  # and that of each shared parameter.
-    first_width: float = 0.8  # In lengths of a typical edge.
-    first_sharpness: float = 2.5
-    first_noise: float = E("fn", 0.02)
-    absent_per_edge: int = int(E("ape", 5))  # The sample of absent pairs is held to about this size,
-    oversampling: float = E("over", 3.0)  # and otherwise takes a pair with so many times its probability.
-    renewal: int = int(E("ren", 8))  # Steps between samples.
-    early_pace: float = 0.2
-    early_momentum: float = 0.8
-    cold: float = 0.5
-    decay: float = 1.5
-    flat: float = 2.2
-    held: float = 0.4
-    limit: float = 4.0
-    sharp_until: float = 0.0
-    pairs_evaluated: float = 1e6  # The bound is a mean over fresh draws that hold about so many pairs in all,
-    draws: tuple[int, int] = (3, 24)  # within these limits.
+    # First the points are arranged: they take long steps under little noise, while the link and the widths are held.
+    arranging: float = 0.4  # The share of the steps.
+    arranging_pace: float = 0.3
+    arranging_momentum: float = 0.8
+    arranging_noise: float = 0.5
+    first_width: float = 0.8  # In lengths of the vertex's edges, over the root of their number.
+    first_link: Link = Link(2.5, 0.95, 0.02)  # Its slope is for each dimension.
+    # Then everything is free, and the steps shorten.
+    pace: float = 0.15  # A centre moves by this share of a natural-gradient step,
+    momentum: float = 0.6
+    width_pace: float = 0.08  # a log width by this share of its gradient,
+    link_pace: float = 0.12  # and a shared parameter by about this much.
+    absent_per_edge: int = 4  # The sample of absent pairs is held to about this size,
+    oversampling: float = 3.0  # and otherwise takes a pair with so many times its probability.
+    renewal: int = 10  # Steps between samples.
+    pairs_evaluated: float = 1e5  # The bound is a mean over fresh draws that hold about so many pairs in all,
+    draws: tuple[int, int] = (2, 12)  # in so many opposite pairs.
 
 
 SCHEDULE = Schedule()
@@ -109,12 +105,14 @@ class Ascent:
             side -= side.mean()
         spread = max(float(levels.std()), 0.02)
         mean = math.log(length) / 2 - space.intrinsic * spread**2 / 2
-        slope, noise = SCHEDULE.first_sharpness * space.intrinsic, SCHEDULE.first_noise
-        self.shared = np.array([math.log(slope), 3, math.log(noise), mean, mean, math.log(spread)])
+        sharpness, ceiling, noise = SCHEDULE.first_link
+        link = math.log(sharpness * space.intrinsic), special.logit(ceiling), math.log(noise)
+        self.shared = np.array([*link, mean, mean, math.log(spread)])
         self.centres = padded(start)
         self.own = np.zeros((n, 3), np.float32)
-        self.own[:, _LOG_WIDTH], self.own[:, _SCORE] = np.log(SCHEDULE.first_width * length / np.sqrt(degrees + 1.0)) + levels, levels / spread
-        self.own[:, _SCORE_LOG_WIDTH] = -1
+        self.own[:, _LOG_WIDTH] = np.log(SCHEDULE.first_width * length / np.sqrt(degrees + 1.0)) + levels
+        self.own[:, _SCORE] = levels / spread
+        self.own[:, _SCORE_LOG_WIDTH] = -np.log1p(degrees * (space.intrinsic * spread) ** 2) / 2
         self.points, self.by_points, self.velocity = np.zeros((3, *self.centres.shape), np.float32)
         self.reach, self.by_reach, self.score_velocity = np.zeros((3, n), np.float32)
         self.moments, self.steps = np.zeros((2, len(self.shared))), 0
@@ -125,33 +123,47 @@ class Ascent:
     def link(self) -> Link:
         return Link(math.exp(self.shared[0]), 1 / (1 + math.exp(-self.shared[1])), math.exp(self.shared[2]))
 
-    def climb(self, steps: int) -> None:
-        """Take so many steps, which shorten towards the end."""
-        n, axes = self.graph.n, self.space.coordinates
-        # Each step reads one table of normals from a random row on, which is far cheaper than fresh ones.
-        table = self.rng.standard_normal((2 * n + 64, axes + 1), np.float32)
-        for step, row in enumerate(self.rng.integers(n + 64, size=steps)):
-            noise = table[row : row + n] * np.float32((-1) ** step * (SCHEDULE.cold if step < SCHEDULE.held * steps else 1))
+    def arrange(self, steps: int) -> float:
+        """Move the points and reaches alone. Returns the log likelihood that they reach, to compare starts by."""
+        value = -math.inf
+        for totals, noise in self._gradients(steps, SCHEDULE.arranging_noise):
+            value, totals[1:4] = totals[0], 0
+            self._move(totals, noise, SCHEDULE.arranging_pace, SCHEDULE.arranging_momentum, 0.0, SCHEDULE.link_pace)
+        return value
+
+    def settle(self, steps: int) -> None:
+        """Move everything, by steps that shorten towards the end."""
+        for step, (totals, noise) in enumerate(self._gradients(steps, 1.0)):
+            left = 1 - step / steps
+            pace, slower = (left**1.5 + 0.01) * SCHEDULE.pace, min(1.0, 1.5 * left) + 0.03
+            self._move(totals, noise, pace, SCHEDULE.momentum, slower * SCHEDULE.width_pace, slower * SCHEDULE.link_pace)
+
+    def _gradients(self, steps: int, loudness: float) -> Iterator[tuple[NDArray[np.float64], Singles]]:
+        # Two steps in a row read one table of normals from a random row on, with opposite signs.
+        n = self.graph.n
+        table = self.rng.standard_normal((2 * n + 64, self.space.coordinates + 1), np.float32) * np.float32(loudness)
+        tables, rows = (table, -table), self.rng.integers(n + 64, size=steps)
+        for step in range(steps):
+            noise = tables[step % 2][rows[step // 2] :][:n]
             self._draw_positions(noise)
             if step % SCHEDULE.renewal == 0:
                 checkpoint()
                 absent = self._absent_pairs()
-            totals = self._likelihood(*absent)
-            left = 1 - step / steps
-            pace = min(1.0, 2.2 * left) + 0.03
-            early = 1 - left < SCHEDULE.held
-            paces = SCHEDULE.early_pace if early else ((left / (1 - SCHEDULE.held)) ** SCHEDULE.decay + 0.01) * SCHEDULE.pace, SCHEDULE.early_momentum if early else SCHEDULE.momentum, 0.0 if early else pace * SCHEDULE.width_pace, 1.0, SCHEDULE.limit
-            if early:
-                totals[1:4] = 0
-            moving = self.centres, self.own, self.velocity, self.score_velocity
-            slopes = self.points, self.by_points, self.by_reach, noise
-            _step(*moving, *slopes, self.space.is_sphere, self.rows, math.exp(self.shared[5]), *paces, totals)
-            self._step_shared(totals[1:], pace)
+            yield self._likelihood(*absent), noise
 
-    def result(self, *, rough: bool = False) -> Geometry:
-        """The fit, with its bound taken on fresh draws: on two if `rough`."""
+    def _move(
+        self, totals: NDArray[np.float64], noise: Singles, pace: float, momentum: float, width_pace: float, shared: float
+    ) -> None:
+        moving = self.centres, self.own, self.velocity, self.score_velocity
+        drawn = self.points, self.by_points, self.by_reach, noise
+        prior = self.space.is_sphere, self.rows, math.exp(self.shared[5])
+        _step(*moving, *drawn, *prior, pace, momentum, width_pace, totals)
+        self._step_shared(totals[1:], shared)
+
+    def result(self) -> Geometry:
+        """The fit, with its bound taken on fresh draws."""
         bounds = []
-        for _ in range(2 if rough else int(np.clip(SCHEDULE.pairs_evaluated / self.room / 8, *SCHEDULE.draws))):
+        for _ in range(int(np.clip(SCHEDULE.pairs_evaluated / self.room / 2, *SCHEDULE.draws))):
             noise = self.rng.standard_normal((self.graph.n, self.space.coordinates + 1), np.float32)
             for sign in (1, -1):
                 divergence = self._draw_positions(noise * np.float32(sign))
@@ -188,7 +200,7 @@ class Ascent:
         first += 0.3 * (gradient - first)
         second += max(0.1, 1 / self.steps) * (gradient * gradient - second)
         mean = 0.5 / max(math.exp(self.shared[0]), 2)
-        move = first / np.sqrt(second + 1e-9) * (pace * SCHEDULE.link_pace) * (0.6, 2, 2, mean, mean, 0.5)
+        move = first / np.sqrt(second + 1e-9) * pace * (0.6, 2, 2, mean, mean, 0.5)
         self.shared = np.minimum(np.maximum(self.shared + move, _LOWEST), _HIGHEST)
 
     def _absent_pairs(self) -> tuple[Vertices, Singles]:
@@ -196,7 +208,7 @@ class Ascent:
         if self.every_absent:
             return self.every_absent
         # The sample's tail is heavier than the link's, since the points go on moving after it is drawn.
-        power = min(self.link.slope, E("pw", 2.0) * self.space.intrinsic)
+        power = min(self.link.slope, 2 * self.space.intrinsic)
         points = self.points[:, : self.space.coordinates]
         while True:
             reach = self.reach + math.log(self.oversampling) / power / 2
@@ -261,8 +273,6 @@ def _step(
     pace: float,
     momentum: float,
     width_pace: float,
-    warmth: float,
-    limit: float,
     totals: NDArray[np.float64],
 ) -> None:
     """Move each vertex's parameters, and add the gradients of the reaches' means and spread to totals[4:].
@@ -273,18 +283,18 @@ def _step(
     free = axes - sphere
     for i in range(len(centres)):
         width, score_width = math.exp(own[i, _LOG_WIDTH]), math.exp(own[i, _SCORE_LOG_WIDTH])
-        outward, cosine, square, stretch = 0.0, 0.0, 0.0, 0.0
+        outward, cosine, square, stretch = 0.0, 1.0 - sphere, 0.0, 0.0
         for axis in range(axes if sphere else 0):
             outward += by_points[i, axis] * points[i, axis]
             cosine += centres[i, axis] * points[i, axis]
         for axis in range(axes):
             if sphere:
                 by_points[i, axis] = (by_points[i, axis] - outward * points[i, axis]) * cosine
-            stretch += by_points[i, axis] * (points[i, axis] / cosine - centres[i, axis] if sphere else points[i, axis] - centres[i, axis])
+            stretch += by_points[i, axis] * (points[i, axis] / cosine - centres[i, axis])
             by_points[i, axis] -= 0 if sphere else centres[i, axis]
             square += by_points[i, axis] ** 2
-        stretch = (stretch - (axes * (1 - cosine**2) if sphere else free * width**2)) / free / warmth + 1
-        scale, length = pace * width**2 / math.sqrt(1 + square * width**2 / (limit * free)), 0.0
+        stretch = (stretch - (axes * (1 - cosine**2) if sphere else free * width**2)) / free + 1
+        scale, length = pace * width**2 / math.sqrt(1 + square * width**2 / (4 * free)), 0.0
         for axis in range(axes):
             velocity[i, axis] = momentum * velocity[i, axis] + scale * by_points[i, axis]
             centres[i, axis] += velocity[i, axis]

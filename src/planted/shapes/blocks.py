@@ -1,0 +1,88 @@
+"""Blocks as a description: the best partition that can be found, and its marginal likelihood.
+
+    log P(edges) = log P(edges | partition) + log P(partition) - log P(partition | edges)        (Chib, 1995)
+
+The last term gives back what doubtful vertices cost, as the geometry's bound does for doubtful positions.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse, special
+
+from planted.counting.residual import Indices, Vector
+from planted.data import Graph
+from planted.searches.louvain import louvain
+from planted.shapes.rates import Rates, fit_rates
+
+
+class Schedule(NamedTuple):
+    """Set by trial. `benchmarks/geometry.py` measures what they give together."""
+
+    resolutions: int = 7  # Louvain's resolution rises in so many steps to the inverse of the density,
+    patience: int = 2  # until so many in a row bring no gain.
+    most_blocks: int = 300
+    reassignments: int = 4
+
+
+SCHEDULE = Schedule()
+
+
+class Partition(NamedTuple):
+    marginal: float
+    groups: Indices
+    likeliest: Indices  # Each vertex's best group, given all the others'.
+
+
+def fit_blocks(graph: Graph, rows: int, rng: np.random.Generator) -> Partition | None:
+    """The best partition into two or more groups, if any was found. In a table, a group has rows and columns."""
+    pairs = rows * (graph.n - rows) if rows else math.comb(graph.n, 2)
+    best, misses = None, 0
+    for resolution in np.geomspace(1, pairs / graph.m, SCHEDULE.resolutions + 1)[:-1]:
+        found = scored(graph, rows, louvain(graph, float(resolution), rng))
+        if found and (best is None or found.marginal > best.marginal):
+            best, misses = found, 0
+        elif best and (misses := misses + 1) == SCHEDULE.patience:
+            break
+    return best and refined(graph, rows, best)
+
+
+def refined(graph: Graph, rows: int, best: Partition) -> Partition:
+    """Move all vertices to their likeliest groups, for as long as that helps."""
+    for _ in range(SCHEDULE.reassignments):
+        found = None if np.array_equal(best.groups, best.likeliest) else scored(graph, rows, best.likeliest)
+        if found is None or found.marginal <= best.marginal:
+            break
+        best = found
+    return best
+
+
+def scored(graph: Graph, rows: int, groups: Indices) -> Partition | None:
+    groups = np.unique(np.minimum(groups, SCHEDULE.most_blocks - 1), return_inverse=True)[1]
+    sizes = np.bincount(groups)
+    if len(sizes) < 2:
+        return None
+    rates = fit_rates(graph, rows, groups)
+    fields = _fields(graph, rows, groups, rates) + np.log(sizes)
+    doubt = np.log(np.exp(fields - fields.max(axis=1, keepdims=True)).sum(axis=1)).sum()
+    return Partition(rates.marginal + _log_prior(sizes) + float(doubt), groups, fields.argmax(axis=1))
+
+
+def _log_prior(sizes: Indices) -> float:
+    """A Dirichlet-multinomial, even or uneven, over partitions whose groups have no names."""
+    count, n, evenness = len(sizes), sizes.sum(), np.array([0.3, 1, 10, 1000])
+    named = special.gammaln(count * evenness) - special.gammaln(n + count * evenness)
+    named += np.sum(special.gammaln(sizes[:, None] + evenness) - special.gammaln(evenness), axis=0)
+    return float(special.logsumexp(named, b=1 / len(evenness))) + math.lgamma(count + 1) - math.log(count * (count - 1))
+
+
+def _fields(graph: Graph, rows: int, groups: Indices, rates: Rates) -> Vector:
+    """Each vertex's log likelihood in each group, up to a constant, with its edges weighed as between average vertices."""
+    vertices, mixing = np.arange(graph.n), rates.mixing
+    blocks = 2 * groups + (vertices >= rows) if rows else groups
+    member = sparse.csr_array((np.ones(graph.n), (vertices, blocks)), shape=(graph.n, len(mixing)))
+    fields = (graph.to_scipy() @ member) @ np.log(np.expm1(np.clip(mixing, 1e-12, 30)))
+    others = mixing @ (member.T @ rates.activities) - rates.activities[:, None] * mixing[blocks]
+    fields -= rates.activities[:, None] * others
+    return np.asarray(np.vstack((fields[:rows, ::2], fields[rows:, 1::2])) if rows else fields)
