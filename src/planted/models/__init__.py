@@ -16,6 +16,11 @@ from planted.models.graphs import (
     PlantedDense as PlantedDense,
     PlantedGeometry as PlantedGeometry,
 )
+from planted.models.latent import (
+    HiddenLatentGeometry as HiddenLatentGeometry,
+    LatentGeometry as LatentGeometry,
+    PlantedLatentGeometry as PlantedLatentGeometry,
+)
 from planted.models.spiked import (
     GOE as GOE,
     AsymmetricTensor as AsymmetricTensor,

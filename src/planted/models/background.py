@@ -87,6 +87,9 @@ class HiddenGeometry(Model[Graph]):
             if len(self.blocks) != self.background.n:
                 raise InputError(f"blocks needs {self.background.n} labels, one a vertex; got {len(self.blocks)}")
         self._set(k=whole_number("k", self.k, 0, min(len(self._eligible), MOST_HIDDEN)))
+        self._check_dimension()
+
+    def _check_dimension(self) -> None:
         self._set(d=whole_number("d", self.d, 2))
 
     @cached_property
@@ -109,7 +112,10 @@ class HiddenGeometry(Model[Graph]):
         if self.k == 0:
             return Sample(graph, Truth())
         members = choose(self._eligible, self.k, rng)
-        points = sphere_points(self.k, self.d, rng)
-        thresholds = thresholds_for(special.logit(self._probabilities.among(members)), self.d)
-        inside = Graph.from_matrix(np.triu(points @ points.T >= thresholds, 1))
+        inside, points = self._inside(self._probabilities.among(members), rng)
         return Sample(implant(graph, members, inside), Truth(members, dimension=self.d, positions=points))
+
+    def _inside(self, chances: NDArray[np.float64], rng: np.random.Generator) -> tuple[Graph, NDArray[np.float64]]:
+        points = sphere_points(self.k, self.d, rng)
+        thresholds = thresholds_for(special.logit(chances), self.d)
+        return Graph.from_matrix(np.triu(points @ points.T >= thresholds, 1)), points

@@ -14,8 +14,8 @@ D = TypeVar("D")
 class Truth:
     """What was hidden. `members` and `columns` are sorted row and column numbers, empty if nothing was.
 
-    `positions` has one unit vector a member; where d exceeds their number k, it gives them in a
-    k-dimensional basis with the same inner products. `factors` has one list a spike, of one unit vector
+    `positions` has one unit vector a member, or its point in a flat space; where d exceeds their number k, it may
+    give them in a k-dimensional basis with the same inner products. `factors` has one list a spike, of one unit vector
     a mode, and `strengths` one number a spike. `blocks` has one block number a vertex.
     """
 

@@ -1,37 +1,15 @@
-"""The latent-space model's link, and its log likelihood with gradients over a list of pairs.
-
-    1 - P_ij = (1 - floor_ij) (1 - ceiling * logistic(slope * (r_i + r_j - log distance_ij)))
-
-Two vertices are near when their distance is below exp(r_i + r_j), so r_i, the reach, is the vertex's activity. The
-floor, 1 - exp(-noise * w_i w_j) with w_i = degree_i / sqrt(2m), joins pairs whatever their distance. With no floor, a
-ceiling of 1 and slope = beta D on the D-sphere, it is the S^D model of Serrano, Krioukov and Boguna (2008).
-"""
-
-from typing import Any, NamedTuple
+"""The latent-space model's log likelihood, with its gradients, over a list of pairs. `models.link` has the model."""
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
 
 from planted.data.graph import Vertices
 from planted.intrinsics import fast_exp, fast_log, gap_of_eight, push_eight
+from planted.models.link import TOUCHING
 from planted.models.near_pairs import LANES, Singles
 from planted.runtime import summing_kernel
 
 CHUNK = 512
-_TOUCHING = 1e-12
-"""Added to squared distances, so that points may coincide."""
-
-
-class Link(NamedTuple):
-    slope: float
-    ceiling: float
-    noise: float
-
-    def probability(self, distance: NDArray[Any], reach: NDArray[Any], mass: NDArray[Any]) -> NDArray[np.float64]:
-        """P_ij, where `reach` is r_i + r_j and `mass` is w_i w_j."""
-        near = self.ceiling * special.expit(self.slope * (reach - np.log(distance**2 + _TOUCHING) / 2))
-        return np.asarray(near - (1 - near) * np.expm1(-self.noise * mass))
 
 
 @summing_kernel
@@ -59,7 +37,7 @@ def add_gradients(
     for start in range(0, len(ends), CHUNK):
         pairs, weight = ends[start : start + CHUNK], weights[start : start + CHUNK]
         for e in range(len(pairs)):
-            i, j, square = np.uint32(pairs[e, 0]), np.uint32(pairs[e, 1]), np.float32(_TOUCHING)
+            i, j, square = np.uint32(pairs[e, 0]), np.uint32(pairs[e, 1]), np.float32(TOUCHING)
             square += gap_of_eight(points, i * width, j * width)
             for lane in range(LANES, points.shape[1], LANES):
                 square += gap_of_eight(points, i * width + np.uint64(lane), j * width + np.uint64(lane))

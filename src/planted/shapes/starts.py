@@ -21,7 +21,7 @@ from scipy.sparse import csgraph
 from planted.data import Graph
 from planted.data.graph import Offsets, Vertices
 from planted.runtime import checkpoint, kernel
-from planted.shapes.space import Space
+from planted.models.space import Space
 
 Points = NDArray[np.float64]
 
@@ -47,7 +47,7 @@ class Starts:
         self.main = np.flatnonzero(self.pieces == np.bincount(self.pieces).argmax())
         self.scatter = rng.standard_normal((2, graph.n, most))
         graph = graph.subgraph(self.main) if len(self.main) < graph.n else graph
-        overlap = _overlaps(graph)
+        overlap = overlaps(graph)
         lengths, order = overlap.power(-1), rng.permutation(graph.n)
         seeds = order[: max(SCHEDULE.cells, 4 * most)]
         nearest = csgraph.dijkstra(lengths, indices=seeds, min_only=True, return_predecessors=True)[2]
@@ -74,7 +74,7 @@ class Starts:
             even = (np.argsort(np.argsort(place)) + 0.5) / n - 0.5
             turn = 2 * math.pi * even
             return np.column_stack((np.sin(turn), np.cos(turn))) if space.is_sphere else math.sqrt(12) * even[:, None]
-        return points / np.linalg.norm(points, axis=1, keepdims=True) if space.is_sphere else points
+        return space.onto(points)
 
 
 def shared_neighbours(graph: Graph) -> Vertices:
@@ -84,7 +84,7 @@ def shared_neighbours(graph: Graph) -> Vertices:
     return shared
 
 
-def _overlaps(graph: Graph) -> Any:
+def overlaps(graph: Graph) -> Any:
     """The adjacency matrix, with each edge's Jaccard overlap in place of 1."""
     (offsets, indices), degrees = graph.csr, graph.degrees
     common = shared_neighbours(graph) + SCHEDULE.chance_overlap

@@ -11,7 +11,6 @@ is raised by noisy natural-gradient steps. A step reads the edges and a weighted
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,25 +21,28 @@ from planted.data import Graph
 from planted.data.graph import Vertices
 from planted.models.near_pairs import Singles, near_pairs, padded
 from planted.runtime import checkpoint, summing_kernel
-from planted.shapes.likelihood import CHUNK, Link, add_gradients
-from planted.shapes.space import Space
+from planted.models.link import Link, squared_distances
+from planted.shapes.geometry import Geometry
+from planted.shapes.likelihood import CHUNK, add_gradients
+from planted.models.space import Space
 
 
 class Schedule(NamedTuple):
     """Set by trial. `benchmarks/geometry.py` measures what they give together."""
 
     # First the points are arranged: they take long steps under little noise, while the link and the widths are held.
-    arranging: float = 0.4  # The share of the steps.
     arranging_pace: float = 0.3
     arranging_momentum: float = 0.8
-    arranging_noise: float = 0.5
+    arranging_noise: float = 0.3
     first_width: float = 0.8  # In lengths of the vertex's edges, over the root of their number.
     first_link: Link = Link(2.5, 0.95, 0.02)  # Its slope is for each dimension.
     # Then everything is free, and the steps shorten.
-    pace: float = 0.15  # A centre moves by this share of a natural-gradient step,
+    pace: float = 0.25  # A centre moves by this share of a natural-gradient step,
     momentum: float = 0.6
     width_pace: float = 0.08  # a log width by this share of its gradient,
     link_pace: float = 0.12  # and a shared parameter by about this much.
+    proposals: int = 5  # A vertex is offered the places of so many neighbours,
+    least_gain: float = 1.5  # and jumps if its edges gain so many nats.
     absent_per_edge: int = 4  # The sample of absent pairs is held to about this size,
     oversampling: float = 3.0  # and otherwise takes a pair with so many times its probability.
     renewal: int = 10  # Steps between samples.
@@ -53,30 +55,6 @@ SCHEDULE = Schedule()
 _LOG_WIDTH, _SCORE, _SCORE_LOG_WIDTH = range(3)
 _LOWEST = np.array([math.log(0.05), -4, -12, -20, -20, math.log(1e-3)])
 _HIGHEST = np.array([math.log(1e3), 9, 0.5, 5, 5, math.log(10)])
-
-
-@dataclass(frozen=True, eq=False)
-class Geometry:
-    """A fitted model. `bound` is on the log probability of the graph, and `error` is its standard error."""
-
-    space: Space
-    positions: NDArray[np.float64]
-    widths: NDArray[np.float64]
-    reach: NDArray[np.float64]
-    weights: NDArray[np.float64]
-    link: Link
-    bound: float
-    error: float
-
-    @property
-    def sharpness(self) -> float:
-        return self.link.slope / self.space.intrinsic
-
-    def probability(self, u: Any, v: Any) -> NDArray[np.float64]:
-        """The link at each pair's root mean square distance under the posterior."""
-        blur = self.space.intrinsic * (self.widths[u] ** 2 + self.widths[v] ** 2)
-        distance = np.sqrt(np.sum((self.positions[u] - self.positions[v]) ** 2, axis=-1) + blur)
-        return self.link.probability(distance, self.reach[u] + self.reach[v], self.weights[u] * self.weights[v])
 
 
 class Ascent:
@@ -110,7 +88,7 @@ class Ascent:
         self.shared = np.array([*link, mean, mean, math.log(spread)])
         self.centres = padded(start)
         self.own = np.zeros((n, 3), np.float32)
-        self.own[:, _LOG_WIDTH] = np.log(SCHEDULE.first_width * length / np.sqrt(degrees + 1.0)) + levels
+        self.own[:, _LOG_WIDTH] = np.log(SCHEDULE.first_width * length / np.sqrt(degrees + 1.0)) + levels / 2
         self.own[:, _SCORE] = levels / spread
         self.own[:, _SCORE_LOG_WIDTH] = -np.log1p(degrees * (space.intrinsic * spread) ** 2) / 2
         self.points, self.by_points, self.velocity = np.zeros((3, *self.centres.shape), np.float32)
@@ -137,6 +115,24 @@ class Ascent:
             left = 1 - step / steps
             pace, slower = (left**1.5 + 0.01) * SCHEDULE.pace, min(1.0, 1.5 * left) + 0.03
             self._move(totals, noise, pace, SCHEDULE.momentum, slower * SCHEDULE.width_pace, slower * SCHEDULE.link_pace)
+
+    def jump(self) -> None:
+        """Move vertices to neighbours' places where their edges are far likelier. In few dimensions no path leads there."""
+        (offsets, others), degrees, link = self.graph.csr, self.graph.degrees, self.link
+        own, centres = np.repeat(np.arange(self.graph.n), degrees), self.centres[:, : self.space.coordinates]
+        reach, mass = self.reach[own] + self.reach[others], (self.weights[own] * self.weights[others]).astype(np.float32)
+        blur = np.exp(2 * reach) / 4  # Or else sitting right on one neighbour would count for too much.
+
+        def score(places: Singles) -> NDArray[np.float64]:
+            squares = squared_distances(np.vstack((places, centres)), own, others + len(places))
+            return np.add.reduceat(np.log(link.probability(squares + blur, reach, mass) + 1e-30), offsets[:-1])
+
+        places, best = centres.copy(), score(centres) + SCHEDULE.least_gain
+        for _ in range(SCHEDULE.proposals):
+            proposed = centres[others[offsets[:-1] + self.rng.integers(degrees)]]
+            scores = score(proposed)
+            places[scores > best], best = proposed[scores > best], np.maximum(scores, best)
+        centres[:] = places
 
     def _gradients(self, steps: int, loudness: float) -> Iterator[tuple[NDArray[np.float64], Singles]]:
         # Two steps in a row read one table of normals from a random row on, with opposite signs.
@@ -301,7 +297,7 @@ def _step(
             length += centres[i, axis] ** 2
         for axis in range(axes if sphere else 0):
             centres[i, axis] /= math.sqrt(length)
-        own[i, _LOG_WIDTH] += width_pace * min(max(stretch, -6.0), 6.0)
+        own[i, _LOG_WIDTH] += width_pace * min(max(stretch, -6.0), 2.0)
 
         by_score, offset = spread * by_reach[i], score_width * noise[i, axes]
         totals[4 if i < rows else 5] += by_reach[i]
