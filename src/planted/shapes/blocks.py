@@ -6,10 +6,11 @@ The last term gives back what doubtful vertices cost, as the geometry's bound do
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse, special
+from scipy import linalg, sparse, special
 
 from planted.counting.residual import Indices, Vector
 from planted.data import Graph
@@ -24,6 +25,8 @@ class Schedule(NamedTuple):
     patience: int = 2  # until so many in a row bring no gain.
     most_blocks: int = 300
     reassignments: int = 4
+    most_faint: int = 12  # Up to so many blocks are also sought by mean-field iteration,
+    rounds: int = 25  # of so many rounds.
 
 
 SCHEDULE = Schedule()
@@ -35,12 +38,45 @@ class Partition(NamedTuple):
     likeliest: Indices  # Each vertex's best group, given all the others'.
 
 
-def fit_blocks(graph: Graph, rows: int, rng: np.random.Generator) -> Partition | None:
-    """The best partition into two or more groups, if any was found. In a table, a group has rows and columns."""
+def fit_blocks(graph: Graph, rows: int, modes: Vector, rng: np.random.Generator) -> Partition | None:
+    """The best partition into two or more groups, if any was found. In a table, a group has rows and columns.
+
+    Louvain's moves find sharp blocks, however many. Faint ones are found from the random walk's slowest `modes`.
+    """
     pairs = rows * (graph.n - rows) if rows else math.comb(graph.n, 2)
+    resolutions = np.geomspace(1, pairs / graph.m, SCHEDULE.resolutions + 1)[:-1]
+    best = _best_of(graph, rows, (louvain(graph, float(resolution), rng) for resolution in resolutions))
+    if best is None or best.groups.max() < SCHEDULE.most_faint or best.marginal < graph.n + fit_rates(graph, rows).marginal:
+        adjacency = graph.to_scipy().astype(np.float64)
+        counts = range(2, min(modes.shape[1] + 1, SCHEDULE.most_faint, graph.n // 4) + 1)
+        faint = _best_of(graph, rows, (_mean_field(adjacency, modes[:, : count - 1]) for count in counts))
+        best = max(filter(None, (best, faint)), key=lambda each: each.marginal, default=None)
+    return best
+
+
+def _mean_field(adjacency: Any, modes: Vector) -> Indices:
+    """Variational EM for a planted partition (Daudin, Picard and Robin, 2008), with one block more than `modes`.
+
+    It starts from the modes' column-pivoted QR factors (Damle, Minden and Ying, 2019).
+    """
+    degrees = adjacency.sum(axis=1)
+    basis = np.linalg.qr(np.column_stack((np.ones(len(modes)), modes)) * np.sqrt(degrees)[:, None])[0]
+    left, _, right = np.linalg.svd(basis[linalg.qr(basis.T, mode="r", pivoting=True)[1][: basis.shape[1]]].T)
+    chances = np.eye(basis.shape[1])[(basis @ left @ right).argmax(axis=1)]
+    for _ in range(SCHEDULE.rounds):
+        links, shares = adjacency @ chances, degrees @ chances / degrees.sum()
+        inside, expected = np.clip([np.vdot(links, chances) / degrees.sum(), shares @ shares], 1e-6, 1 - 1e-6)
+        within, between = inside / expected, (1 - inside) / (1 - expected)
+        fields = math.log(within / between) * links - (within - between) * np.outer(degrees, shares)
+        chances += special.softmax(fields / (1 - degrees.mean() / len(degrees)), axis=1)
+        chances /= 2
+    return np.asarray(chances.argmax(axis=1))
+
+
+def _best_of(graph: Graph, rows: int, candidates: Iterable[Indices]) -> Partition | None:
     best, misses = None, 0
-    for resolution in np.geomspace(1, pairs / graph.m, SCHEDULE.resolutions + 1)[:-1]:
-        found = scored(graph, rows, louvain(graph, float(resolution), rng))
+    for groups in candidates:
+        found = scored(graph, rows, groups)
         if found and (best is None or found.marginal > best.marginal):
             best, misses = found, 0
         elif best and (misses := misses + 1) == SCHEDULE.patience:

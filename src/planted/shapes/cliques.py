@@ -80,7 +80,8 @@ def _cover(
     listed: Vertices,
     scratch: Vertices,
 ) -> int:
-    """Grow a clique from each edge that no clique has touched, always by the vertex that rules out fewest others.
+    """Grow a clique from each edge that no clique has touched, by the vertex with most uncovered edges to offer, less
+    the candidates that it rules out.
 
     Writes a row (clique, member) of `listed` for each member, and returns their number.
     """
@@ -97,17 +98,20 @@ def _cover(
                     pool[waiting], is_pooled[indices[edge]] = indices[edge], 1
                     waiting += 1
         while waiting:
-            chosen, fewest, pooled_rows = owners[seed] if size == 0 else indices[seed], n, 0
+            chosen, most, pooled_rows = owners[seed] if size == 0 else indices[seed], -2 * n, 0
             for at in range(waiting if size > 1 else 0):
                 pooled_rows += pool[at] < rows
             for at in range(waiting if size > 1 else 0):
-                vertex = pool[at]
+                vertex, fresh = pool[at], 0
                 lost = waiting - 1 if not rows else waiting - pooled_rows if vertex < rows else pooled_rows
                 for edge in range(np.uint64(offsets[vertex]), np.uint64(offsets[vertex + 1])):
-                    lost -= is_pooled[np.uint32(indices[edge])]
-                if lost < fewest:
-                    chosen, fewest = vertex, lost
+                    other = np.uint32(indices[edge])
+                    lost -= is_pooled[other]
+                    fresh += (is_pooled[other] + 2 * inside[other]) * (state[edge] != _COVERED)
+                if fresh - lost > most:
+                    chosen, most = vertex, fresh - lost
                 if lost == 0:
+                    chosen = vertex
                     break
             listed[length + size, 0], listed[length + size, 1], inside[chosen] = cliques, chosen, 1
             size, size_rows, turn, kept = size + 1, size_rows + (chosen < rows), turn + 1, 0

@@ -27,39 +27,42 @@ def add_gradients(
 ) -> None:
     """Add these pairs' terms of the log likelihood to totals[0], and its gradients to the rest.
 
-    totals[1:] are for log slope, the ceiling's log odds and log noise. `weights` are w_i w_j for pairs that are
-    `joined`, and otherwise the number of absent pairs that each stands for. Those leave out their floor, whose sum
-    has a closed form. The middle loop has no look-ups, so it vectorises.
+    `link` ends with the rate at which log w rises with the reach. totals[1:] are for log slope, the ceiling's log odds
+    and log noise. `weights` are each vertex's w if the pairs are `joined`, and otherwise the number of absent pairs
+    that each stands for. Every pair's term leaves out -noise w_i w_j, whose sum has a closed form. The middle loop has
+    no look-ups, so it vectorises.
     """
     width, one = np.uint64(points.shape[1]), np.float32(1)
-    slope, ceiling, noise = link[0], link[1], link[2]
-    squares, sums = scratch[0], scratch[1]
+    slope, ceiling, noise, growth = link[0], link[1], link[2], link[3]
+    squares, sums, weight = scratch[0], scratch[1], scratch[2]
     for start in range(0, len(ends), CHUNK):
-        pairs, weight = ends[start : start + CHUNK], weights[start : start + CHUNK]
+        pairs = ends[start : start + CHUNK]
         for e in range(len(pairs)):
             i, j, square = np.uint32(pairs[e, 0]), np.uint32(pairs[e, 1]), np.float32(TOUCHING)
             square += gap_of_eight(points, i * width, j * width)
             for lane in range(LANES, points.shape[1], LANES):
                 square += gap_of_eight(points, i * width + np.uint64(lane), j * width + np.uint64(lane))
             squares[e], sums[e] = square, reach[i] + reach[j]
+            weight[e] = weights[i] * weights[j] if joined else weights[np.uint64(start + e)]
         value = by_slope = by_ceiling = by_noise = np.float32(0)
         for e in range(len(pairs)):
             log_odds = slope * (sums[e] - np.float32(0.5) * fast_log(squares[e]))
             odds = fast_exp(log_odds)
             far = one / (one + odds)
             near, apart = ceiling * odds * far, one - ceiling + ceiling * far
-            rate = noise * weight[e]
+            rate = noise * weight[e] if joined else np.float32(0)
             grown = rate * (one + rate * (np.float32(0.5) + rate * np.float32(1 / 6)))  # At most exp(rate) - 1.
-            seen, whole = (grown + near, one + grown) if joined else (apart, one)
+            seen = grown + near if joined else apart
             count = one if joined else weight[e]
             share = count / seen
             pull = near * share if joined else -near * share
-            value += count * fast_log(seen / whole)
+            value += count * fast_log(seen / (one + grown)) + rate
             by_slope += pull * far * log_odds
             by_ceiling += pull * (one - ceiling)
-            by_noise += rate * apart * share
-            sums[e] = pull * far * slope
-            squares[e] = -sums[e] / squares[e]
+            lift = rate * (apart * share + one)
+            by_noise += lift
+            sums[e] = pull * far * slope + growth * lift
+            squares[e] = -pull * far * slope / squares[e]
         for e in range(len(pairs)):
             i, j = np.uint32(pairs[e, 0]), np.uint32(pairs[e, 1])
             push_eight(points, by_points, i * width, j * width, squares[e])
@@ -70,4 +73,4 @@ def add_gradients(
         totals[0] += value
         totals[1] += by_slope
         totals[2] += by_ceiling
-        totals[3] += by_noise if joined else 0
+        totals[3] += by_noise

@@ -25,6 +25,10 @@ class Part(NamedTuple):
     vertices: Indices
     is_patch: bool = False
 
+    @property
+    def density(self) -> float:
+        return self.graph.m / (self.rows * (self.graph.n - self.rows)) if self.rows else self.graph.density
+
 
 def part_of(graph: Graph, rows: int, edges: float, rng: np.random.Generator) -> Part:
     """All vertices that have edges, or if there are more than so many `edges`, a sample that has about that many."""
@@ -33,13 +37,18 @@ def part_of(graph: Graph, rows: int, edges: float, rng: np.random.Generator) -> 
         return whole
     share = math.sqrt(edges / graph.m)
     if share * graph.m / max(whole.rows, whole.graph.n - whole.rows) * (1 if rows else 2) >= _LEAST_DEGREE:
-        return _among(graph, rows, np.flatnonzero(rng.random(graph.n) < share))
+        return random_part(graph, rows, share, rng)
     pieces = csgraph.connected_components(graph.to_scipy(), directed=False)[1]
     centre = rng.choice(np.flatnonzero(pieces == np.bincount(pieces).argmax()))
     order = np.lexsort((pieces, csgraph.dijkstra(overlaps(graph).power(-2), indices=centre)))
     rank = np.argsort(order)
     last = np.partition(np.maximum(*(rank[ends] for ends in graph.pairs)), int(edges))[int(edges)]
     return _among(graph, rows, np.sort(order[: last + 1]))._replace(is_patch=True)
+
+
+def random_part(graph: Graph, rows: int, share: float, rng: np.random.Generator) -> Part:
+    """Each vertex is taken with this chance."""
+    return _among(graph, rows, np.flatnonzero(rng.random(graph.n) < share))
 
 
 def _among(graph: Graph, rows: int, vertices: Indices) -> Part:

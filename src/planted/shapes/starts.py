@@ -58,6 +58,13 @@ class Starts:
             _scaled_paths(lengths, order[: max(SCHEDULE.pivots, 2 * most)]),
         )
 
+    @property
+    def modes(self) -> Points:
+        """The regularised walk's slowest modes, which are 0 outside the largest component."""
+        modes = np.zeros((len(self.pieces), self.axes[0].shape[1]))
+        modes[self.main] = self.axes[0]
+        return modes
+
     def of(self, space: Space) -> list[Points]:
         return [self._placed(axes, space) for axes in self.axes]
 

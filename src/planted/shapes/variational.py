@@ -68,10 +68,7 @@ class Ascent:
         self.graph, self.rows, self.space, self.rng = graph, rows, space, rng
         n, degrees, (u, v) = graph.n, graph.degrees, graph.pairs
         self.edges = np.column_stack((u, v))
-        self.weights = degrees / math.sqrt(graph.m if rows else 2 * graph.m)
-        self.masses = (self.weights[u] * self.weights[v]).astype(np.float32)
-        all_mass = graph.m if rows else graph.m - float(self.weights @ self.weights) / 2
-        self.absent_mass = all_mass - float(self.masses.sum(dtype=np.float64))
+        self.side_weight = math.sqrt(graph.m if rows else 2 * graph.m)
         self.pairs = rows * (n - rows) if rows else math.comb(n, 2)
         self.room = SCHEDULE.absent_per_edge * graph.m + 4 * n
         self.oversampling = SCHEDULE.oversampling
@@ -94,7 +91,7 @@ class Ascent:
         self.points, self.by_points, self.velocity = np.zeros((3, *self.centres.shape), np.float32)
         self.reach, self.by_reach, self.score_velocity = np.zeros((3, n), np.float32)
         self.moments, self.steps = np.zeros((2, len(self.shared))), 0
-        self.scratch = np.empty((2, CHUNK), np.float32)
+        self.scratch = np.empty((3, CHUNK), np.float32)
         self.every_absent = self._every_absent_pair() if self.pairs - graph.m <= self.room else None
 
     @property
@@ -120,7 +117,8 @@ class Ascent:
         """Move vertices to neighbours' places where their edges are far likelier. In few dimensions no path leads there."""
         (offsets, others), degrees, link = self.graph.csr, self.graph.degrees, self.link
         own, centres = np.repeat(np.arange(self.graph.n), degrees), self.centres[:, : self.space.coordinates]
-        reach, mass = self.reach[own] + self.reach[others], (self.weights[own] * self.weights[others]).astype(np.float32)
+        weights = self._weights(self.reach)
+        reach, mass = self.reach[own] + self.reach[others], weights[own] * weights[others]
         blur = np.exp(2 * reach) / 4  # Or else sitting right on one neighbour would count for too much.
 
         def score(places: Singles) -> NDArray[np.float64]:
@@ -171,7 +169,7 @@ class Ascent:
         reach = reach + math.exp(self.shared[5]) * self.own[:, _SCORE]
         positions = self.centres[:, : self.space.coordinates].astype(np.float64)
         widths = np.exp(self.own[:, _LOG_WIDTH], dtype=np.float64)
-        return Geometry(self.space, positions, widths, reach, self.weights, self.link, bound, error)
+        return Geometry(self.space, positions, widths, reach, self._weights(reach), self.link, bound, error)
 
     def _draw_positions(self, noise: Singles) -> float:
         """Draw `points` and `reach` from the posterior, and return an unbiased estimate of its divergence."""
@@ -182,12 +180,22 @@ class Ascent:
         link, totals = self.link, np.zeros(1 + len(self.shared))
         self.by_points.fill(0)
         self.by_reach.fill(0)
-        model, out = (self.points, self.reach, np.array(link, np.float32)), (self.by_points, self.by_reach, totals)
-        add_gradients(*model, self.edges, self.masses, True, *out, self.scratch)
-        add_gradients(*model, absent, counts, False, *out, self.scratch)
-        totals[0] -= link.noise * self.absent_mass
-        totals[3] -= link.noise * self.absent_mass
+        weights, growth = self._weights(self.reach), self.space.intrinsic
+        model = self.points, self.reach, np.array((*link, growth), np.float32)
+        out = self.by_points, self.by_reach, totals, self.scratch
+        add_gradients(*model, self.edges, weights, True, *out)
+        add_gradients(*model, absent, counts, False, *out)
+        floors = link.noise * weights * (self.side_weight - (0 if self.rows else weights))
+        self.by_reach -= growth * floors
+        totals[0:4:3] -= floors.sum(dtype=np.float64) / 2
         return totals
+
+    def _weights(self, reach: NDArray[Any]) -> NDArray[Any]:
+        """The floor's weights go as exp(D reach), as degrees do, and noise 1 alone would give all the edges."""
+        weights = np.exp(self.space.intrinsic * (reach - reach.max())) + 1e-30
+        for side in (weights[: self.rows], weights[self.rows :]) if self.rows else (weights,):
+            side *= self.side_weight / side.sum()
+        return np.asarray(weights)
 
     def _step_shared(self, gradient: NDArray[np.float64], pace: float) -> None:
         """Adam (Kingma and Ba, 2015). The mean reach moves less where the link is steep."""

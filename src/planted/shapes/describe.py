@@ -1,0 +1,199 @@
+"""Compares the descriptions of a network or a table: degrees, blocks, overlapping cliques and a geometry.
+
+A description's evidence is its log marginal likelihood less that of the degrees alone, in nats. Each rests on a
+heuristic fit and approximate integrals, so they compare descriptions and never decide a verdict.
+"""
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from planted.counting.residual import Vector
+from planted.counting.sequential import log_ratio
+from planted.data import Graph, Table
+from planted.models.space import Space
+from planted.shapes.blocks import fit_blocks
+from planted.shapes.cliques import clique_marginal
+from planted.shapes.geometry import Geometry
+from planted.shapes.ladder import MOST_DIMENSIONS, Ladder
+from planted.shapes.moments import Cycles
+from planted.shapes.rates import fit_rates
+from planted.shapes.sample import Part, part_of, random_part
+
+MOST_COORDINATES = 64
+
+
+class Budget(NamedTuple):
+    """What may be spent on one description."""
+
+    compared: float  # The descriptions are compared on a sample of so many edges, or of more if dense.
+    fitted: float  # With up to so many, the whole is then given positions,
+    steps: int  # by fits of so many steps.
+    always: bool = False  # Whether the geometry is fitted even where a rival wins.
+
+
+IN_DETECT = Budget(5_000, 150_000, 100)
+IN_EMBED = Budget(60_000, math.inf, 240, always=True)
+
+
+class Schedule(NamedTuple):
+    """Set by trial. `benchmarks/geometry.py` measures what they give together."""
+
+    fewest_vertices: int = 8
+    clear: float = math.log(1000)  # A clear winner leads by this, beyond the bound's sampling error.
+    hopeless: float = 0.5  # No more spaces are tried if the first have under this share of a rival's evidence.
+    extra_dimension: float = 0.3  # The bound may undervalue one more dimension by so many nats a vertex.
+    nats_a_coordinate: float = 8  # With fewer in a vertex's pairs, the bound picks too low a dimension.
+    dense: float = 0.05  # From this density on, signed cycles can show that it did.
+    cycle_vertices: int = 500  # They are counted on a random sample of so many, or up to three times that if sparse.
+
+
+SCHEDULE = Schedule()
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    """`evidence` has an entry for each description that was found, and `by_space` one for each geometry that was tried.
+
+    Both are for `edges` of the edges. `space` and `interval`, which counts coordinates, are the geometry's, and
+    `geometry` is its fit to all the vertices, if that was made.
+    """
+
+    evidence: dict[str, float]
+    edges: int
+    error: float = 0.0
+    by_space: dict[Space, float] = field(default_factory=dict)
+    space: Space | None = None
+    interval: tuple[int, int] | None = None
+    geometry: Geometry | None = None
+
+    @property
+    def best(self) -> str:
+        return max(self.evidence, key=self.evidence.__getitem__)
+
+    @property
+    def is_clear(self) -> bool:
+        others = [nats for name, nats in self.evidence.items() if name != self.best]
+        return self.evidence[self.best] - max(others, default=-math.inf) > SCHEDULE.clear + 2 * self.error
+
+    @property
+    def is_geometric(self) -> bool:
+        return self.best == "geometry" and self.is_clear
+
+
+def describe(
+    data: Graph | Table,
+    rng: np.random.Generator,
+    budget: Budget = IN_DETECT,
+    *,
+    name: str | None = None,
+    coordinates: int | None = None,
+    jobs: int = 1,
+) -> Description:
+    """Compare the descriptions. `name` and `coordinates` confine the geometry to one kind of space, or one dimension."""
+    graph, rows = (data.graph, data.rows) if isinstance(data, Table) else (data, 0)
+    everyone = part_of(graph, rows, math.inf, rng)
+    if everyone.graph.n < SCHEDULE.fewest_vertices:
+        return Description({"degrees": 0.0}, graph.m)
+    # A step reads about five pairs an edge, or all pairs if those are fewer.
+    part = part_of(graph, rows, budget.compared * max(1, 5 * everyone.density), rng)
+    found = _compare(part, _Spaces(name, coordinates), budget, rng, jobs)
+    if found.space is None or not (found.is_geometric or budget.always):
+        return replace(found, geometry=None)
+    if found.geometry is None or part.graph.m < graph.m:
+        found = _fit_whole(found, everyone, part.is_patch, _Spaces(name, coordinates), budget, rng, jobs)
+    return replace(found, geometry=found.geometry and found.geometry.among(graph.n, everyone.vertices, rng))
+
+
+class _Spaces(NamedTuple):
+    """The user's choice among the spaces, if any."""
+
+    name: str | None
+    coordinates: int | None
+
+    def allow(self, space: Space) -> bool:
+        return space.intrinsic > 0 and self.name in (None, space.name) and self.coordinates in (None, space.coordinates)
+
+    def around(self, intrinsic: int) -> list[Space]:
+        """The allowed sphere and flat space of this dimension, or else of the given number of coordinates."""
+        sphere, flat = (self.coordinates - 1, self.coordinates) if self.coordinates else (intrinsic, intrinsic)
+        return list(filter(self.allow, (Space("sphere", sphere), Space("flat", flat))))
+
+
+def _compare(part: Part, spaces: _Spaces, budget: Budget, rng: np.random.Generator, jobs: int) -> Description:
+    graph, rows = part.graph, part.rows
+    ladder = Ladder(graph, rows, max(spaces.coordinates or 0, MOST_DIMENSIONS + 1), budget.steps, rng, jobs)
+    degrees, blocks = fit_rates(graph, rows).marginal, fit_blocks(graph, rows, ladder.starts.modes, rng)
+    rivals = {"degrees": degrees, "blocks": blocks.marginal if blocks else -math.inf, "cliques": clique_marginal(graph, rows)}
+    evidence = {name: marginal - degrees for name, marginal in rivals.items() if marginal > -math.inf}
+    ladder.fit(spaces.around(2))
+    best = ladder.climb(spaces.allow, -math.inf if budget.always else degrees + SCHEDULE.hopeless * max(evidence.values()))
+    by_space = {space: ladder.fits[space].bound - degrees for space in sorted(ladder.fits)}
+    evidence["geometry"] = by_space[best.space]
+    found = Description(evidence, graph.m, best.error, by_space, best.space, _interval(ladder), best)
+    if spaces.coordinates or spaces.name == "flat" or part.is_patch:
+        return found
+    return _by_cycles(found, part, rng) or found
+
+
+def _interval(ladder: Ladder) -> tuple[int, int]:
+    """The dimensions that the bound cannot tell from the best, as coordinates of the best one's kind of space."""
+    best, close = ladder.best, []
+    for space, fit in ladder.fits.items():
+        bias = SCHEDULE.extra_dimension * ladder.graph.n * (space.intrinsic > best.space.intrinsic)
+        if best.bound - fit.bound < math.log(20) + 2 * math.hypot(best.error, fit.error) + bias:
+            close.append(space.intrinsic + best.space.is_sphere)
+    return min(close), max(close)
+
+
+def _by_cycles(found: Description, part: Part, rng: np.random.Generator) -> Description | None:
+    """A sphere of higher dimension than the bound chose, where the bound is poor and the signed cycles show one.
+
+    Its evidence is then that of the sequential code, if that is larger.
+    """
+    assert found.space is not None
+    assert found.interval is not None
+    partners = min(part.rows, part.graph.n - part.rows) if part.rows else part.graph.n
+    chosen = max(found.space.coordinates, 2)
+    supported = partners * float(special.entr([part.density, 1 - part.density]).sum()) / SCHEDULE.nats_a_coordinate
+    supported = min(supported, MOST_DIMENSIONS)
+    if chosen <= supported and part.density < SCHEDULE.dense:
+        return None
+    size = SCHEDULE.cycle_vertices * np.clip(12 / (part.density * SCHEDULE.cycle_vertices), 1, 3)
+    block, chances = _block(some := random_part(part.graph, part.rows, size / part.graph.n, rng))
+    cycles = Cycles(block, chances, part.rows > 0)
+    if cycles.z < 2 or (chosen <= supported and cycles.least_dimension(chosen) <= max(supported, chosen)):
+        return None
+    best, low, high = cycles.dimension(chosen, rng)
+    if best == chosen:
+        return replace(found, interval=(found.interval[0], max(high, found.interval[1])))
+    coded = log_ratio(block, chances, two_mode=part.rows > 0) if some.graph.n == part.graph.n else -math.inf
+    evidence = found.evidence | {"geometry": max(found.evidence["geometry"], coded)}
+    return replace(found, evidence=evidence, space=Space("sphere", best - 1), interval=(low, high), geometry=None)
+
+
+def _block(part: Part) -> tuple[np.ndarray, Vector]:
+    """The adjacency matrix, or a table's cells, and each pair's probability under the degrees."""
+    rates, rows = fit_rates(part.graph, part.rows), part.rows
+    block, chances = part.graph.to_numpy(), -np.expm1(-np.outer(rates.activities, rates.activities) * rates.mixing.max())
+    np.fill_diagonal(chances, 0)
+    return (block[:rows, rows:], chances[:rows, rows:]) if rows else (block, chances)
+
+
+def _fit_whole(
+    found: Description, whole: Part, from_patch: bool, spaces: _Spaces, budget: Budget, rng: np.random.Generator, jobs: int
+) -> Description:
+    """Positions for every vertex. After a patch, this fit also says whether the space is a sphere or flat."""
+    assert found.space is not None
+    assert found.interval is not None
+    chosen = found.space
+    placeable = chosen.coordinates <= MOST_COORDINATES and (budget.always or 4 * chosen.coordinates <= whole.graph.n)
+    if whole.graph.m > budget.fitted * max(1, 5 * whole.density) or not placeable:
+        return replace(found, geometry=None)
+    ladder = Ladder(whole.graph, whole.rows, chosen.coordinates + 1, budget.steps, rng, jobs)
+    geometry = ladder.fit(spaces.around(chosen.intrinsic) if from_patch else [chosen])
+    low, high = (end + geometry.space.coordinates - chosen.coordinates for end in found.interval)
+    return replace(found, space=geometry.space, interval=(low, high), geometry=geometry)
