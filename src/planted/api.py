@@ -1,8 +1,8 @@
-"""`detect`: read the input, pick its plan, run it."""
+"""`detect` and `embed`: read the input, pick its plan, run it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from planted.io.reader import load
 from planted.io.source import is_source, title
 from planted.results import Result
 from planted.runtime import single_threaded_blas
+
+if TYPE_CHECKING:
+    from planted.embedding import Embedding
 
 _READING = tuple(field.name for field in fields(ReadOptions))
 _TESTING = tuple(field.name for field in fields(Options) if field.name not in ("blocks", "group", "covariates"))
@@ -163,6 +166,60 @@ def detect(
         settings={**settings, "alpha": run.alpha, "rng": run.seed},
         data=loaded,
     )
+
+
+def embed(
+    data: Any,
+    *,
+    space: str | None = None,
+    dimension: int | None = None,
+    rng: Any = None,
+    jobs: int | None = None,
+    **reading: Any,
+) -> "Embedding":
+    """Give every vertex of a network or a two-mode table a position, and say whether a geometry describes it.
+
+    Near vertices are likelier to be joined, busy ones reach further, and some edges ignore distance. That model is
+    compared by evidence with blocks, overlapping cliques and the degrees alone. Positions are returned whichever wins,
+    so look at `best` before reading much into them. Time and memory grow with the edges.
+
+    Args:
+        data: Anything that `planted.read` takes, or what it returned.
+        space: "sphere" or "flat". By default the evidence chooses.
+        dimension: The number of coordinates, which is 2 for a ring and for a plane. By default the evidence chooses.
+        rng: A seed or a NumPy generator. One seed gives one answer, whatever the number of workers.
+        jobs: The number of threads; by default one a core.
+        **reading: How to read `data`; see `planted.read`.
+
+    Raises:
+        InputError: The data or an option cannot be used. The message names the cause.
+
+    Example:
+        >>> import networkx
+        >>> fit = embed(networkx.watts_strogatz_graph(200, 10, 0.1, seed=0), rng=0)
+        >>> fit.best, fit.space, fit.intrinsic_dimension, fit.positions.shape
+        ('geometry', 'sphere', 1, (200, 2))
+    """
+    from planted.embedding import Embedding
+    from planted.plans.embedding import describe_network
+
+    if unknown := [name for name in reading if name not in _READING]:
+        raise TypeError(f"embed() got an unexpected keyword argument {unknown[0]!r}")
+    reading = {name: _reusable(value) for name, value in reading.items()}
+    run, options = Run.start(rng, jobs=jobs), ReadOptions(**reading, jobs=jobs)
+    loaded = load(data, options)
+    if not isinstance(loaded, Graph | Table):
+        raise InputError("embed needs a network or a two-mode table; this is a matrix or tensor (see --as graph)")
+    with single_threaded_blas():
+        description, notes = describe_network(loaded, space, dimension, run)
+    if isinstance(loaded, Graph):
+        facts = {"vertices": loaded.n, "edges": loaded.m}
+    else:
+        facts = {"rows": loaded.rows, "columns": loaded.columns, "edges": loaded.graph.m}
+    chosen = {"space": space, "dimension": dimension, **reading, "rng": run.seed}
+    settings = {name: _setting(name, value) for name, value in chosen.items() if value is not None}
+    known = {"kind": _kind(loaded), **facts, "source": loaded.reading.source}
+    return Embedding(loaded, description, run, known, settings, [*loaded.reading.notes, *notes])
 
 
 def _kind(data: Data) -> str:

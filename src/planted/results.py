@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self
 
 import numpy as np
 
@@ -21,6 +21,19 @@ SCHEMA = 2
 
 Accuracy = Literal["exact", "bound", "approximate"]
 """What a p-value is: a rank among exchangeable draws or an exact law; a proved upper bound; or neither."""
+
+
+class Outcome(Protocol):
+    """What a `Result` and an `Embedding` both record of their run."""
+
+    @property
+    def input(self) -> dict[str, Any]: ...
+    @property
+    def settings(self) -> dict[str, Any]: ...
+    @property
+    def seed(self) -> int: ...
+    @property
+    def data(self) -> Data | None: ...
 
 
 @dataclass(frozen=True)
@@ -231,7 +244,7 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The result as strict JSON values. Labels that JSON cannot hold become text."""
-        stored = {f.name: _plain(getattr(self, f.name)) for f in fields(self) if f.name != "data"}
+        stored = {f.name: plain(getattr(self, f.name)) for f in fields(self) if f.name != "data"}
         return {"schema": SCHEMA, **stored}
 
     def to_json(self) -> str:
@@ -264,7 +277,8 @@ class Result:
         return cls.from_dict(stored)
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
+    """`value` as strict JSON values."""
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, float):
@@ -272,9 +286,9 @@ def _plain(value: Any) -> Any:
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {str(key): plain(item) for key, item in value.items()}
     if is_dataclass(value):
-        return {f.name: _plain(getattr(value, f.name)) for f in fields(value)}
+        return {f.name: plain(getattr(value, f.name)) for f in fields(value)}
     return str(value)

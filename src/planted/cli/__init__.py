@@ -14,6 +14,7 @@ from planted.text import printable
 _COMMANDS = {
     "demo": "Hide a group in a graph, find it, and compare with the truth.",
     "detect": "Test a network, table, matrix or tensor, and say who is in what it finds.",
+    "embed": "Give every vertex a position, and say whether a geometry describes the network.",
     "sample": "Draw data from a model, with the truth beside it.",
     "theory": "Give a model's thresholds, moments and regime.",
     "power": "Measure a test's level and power on a model.",

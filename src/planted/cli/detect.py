@@ -14,7 +14,7 @@ from planted.io.atomic import check_output
 from planted.io.options import FORMATS, KINDS, LAYOUTS, ReadOptions
 from planted.report.files import FILE_OPTIONS
 
-_HEADINGS = {
+HEADINGS = {
     "null": "What to test",
     "dimension": "The model, if you know it",
     "as_json": "Output",
@@ -26,14 +26,16 @@ _TESTS = " ".join(f"For a {plan.noun}: {', '.join(registry.tests_for(kind))}." f
 _WRITERS = ("members", "factors", "denoised", "report", "graphml")
 
 
-class _Sectioned(click.Command):
-    """Starts a new heading in the help at each option that `_HEADINGS` names."""
+class Sectioned(click.Command):
+    """Starts a new heading in the help at each option that `headings` names."""
+
+    headings = HEADINGS
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: list[tuple[str, list[tuple[str, str]]]] = []
         for option in self.get_params(ctx):
-            if option.name in _HEADINGS:
-                sections.append((_HEADINGS[option.name], []))
+            if option.name in self.headings:
+                sections.append((self.headings[option.name], []))
             if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
                 sections[-1][1].append(record)
         for heading, records in sections:
@@ -41,7 +43,7 @@ class _Sectioned(click.Command):
                 formatter.write_dl(records, col_max=28)
 
 
-@click.command("detect", cls=_Sectioned)
+@click.command("detect", cls=Sectioned)
 @click.argument("file")
 @click.option("--null", metavar="NAME", help=f"What a network is compared with: auto, {_NULLS}.")
 @click.option("--blocks", metavar="FILE", help="Known communities, as `vertex block` lines.")
@@ -100,7 +102,7 @@ def command(file: str, as_json: bool, **options: Any) -> None:
     given = {name: value for name, value in options.items() if value is not None}
     outputs = {name: given.pop(name) for name in _WRITERS if name in given}
     inputs = [file, *(given[name] for name in FILE_OPTIONS if name in given)]
-    _check(outputs, inputs)
+    check_outputs(outputs, inputs)
     with progress_bar() as progress:
         from planted.api import detect
 
@@ -118,7 +120,7 @@ def _check_network(file: str, given: dict[str, Any]) -> None:
     network_in(load(file, ReadOptions(**reading)))
 
 
-def _check(outputs: dict[str, str], inputs: list[str]) -> None:
+def check_outputs(outputs: dict[str, str], inputs: list[str]) -> None:
     """Refuse a bad output path now, not after a long run."""
     # The shell may have connected standard input to the very file that is to be written.
     protect = ["/dev/stdin" if name == "-" else os.path.expanduser(name) for name in inputs]

@@ -62,12 +62,14 @@ def near_pairs(
     nodes = 2 << max(math.ceil(math.log2(max(len(order) / _LEAF, 1))), 0)
     spans, boxes = np.zeros((nodes, 2), np.int32), np.empty((nodes, 2 * axes + 1), np.float32)
     _grow_tree(wide, reach, order, spans, boxes)
-    lists = but.csr if but else (np.zeros(n + 1, np.int64), np.empty(0, np.int32))
+    offsets, indices = but.csr if but else (np.zeros(n + 1, np.int64), np.empty(0, np.int32))
     ends, chances = np.empty((room, 2), np.int32), np.empty(room, np.float32)
     askers = np.arange(rows, dtype=np.int32) if rows else order
     tree, scratch = (order, spans, boxes), np.full(n + 64, -1, np.int32)
     seed = int(rng.integers(2**63))
-    found, asked = _draw(wide, reach, np.float32(power), askers, rows > 0, *tree, *lists, seed, scratch, ends, chances)
+    found, asked = _draw(
+        wide, reach, np.float32(power), askers, rows > 0, *tree, offsets, indices, seed, scratch, ends, chances
+    )
     return NearPairs(ends[:found], chances[:found], asked / len(askers))
 
 

@@ -12,7 +12,7 @@ from planted.data import Data, Graph, Table
 from planted.errors import InputError
 from planted.io.atomic import PathLike
 from planted.report.files import output
-from planted.results import Result
+from planted.results import Outcome, Result
 from planted.text import printable
 
 _EDGES_AT_ONCE = 100_000
@@ -28,19 +28,26 @@ def network_in(data: Data | None) -> Graph | Table:
 
 def write(result: Result, path: PathLike) -> None:
     data = network_in(result.data)
+    found = _findings(result, data.rows if isinstance(data, Table) else 0)
+    axes = max((len(group.positions[0]) for group in result.groups if group.positions), default=0)
+    kinds = {"group": "int", "kind": "string", "evidence": "double"} | {f"x{i + 1}": "double" for i in range(axes)}
+    vertices = range(data.n if isinstance(data, Graph) else data.graph.n)
+    columns = {name: [found.get(i, {"group": 0}).get(name) for i in vertices] for name in kinds}
+    write_network(result, path, kinds, columns)
+
+
+def write_network(result: Outcome, path: PathLike, kinds: dict[str, str], columns: dict[str, list[Any]]) -> None:
+    """Each of `columns` has a value or None for every vertex, and its GraphML type in `kinds`."""
+    data = network_in(result.data)
     with output(result, path) as temporary, temporary.open("w", encoding="utf-8") as file:
-        file.writelines(_document(result, data))
+        file.writelines(_document(data, {"label": "string"} | kinds, columns))
 
 
-def _document(result: Result, data: Graph | Table) -> Iterator[str]:
+def _document(data: Graph | Table, kinds: dict[str, str], found: dict[str, list[Any]]) -> Iterator[str]:
     graph = data if isinstance(data, Graph) else data.graph
     labels = _labels(data)
     ids = list(map(_text, _ids(data, labels)))
-    found = _findings(result, data.rows if isinstance(data, Table) else 0)
-    axes = max((len(group.positions[0]) for group in result.groups if group.positions), default=0)
-    kinds = {"label": "string", "group": "int", "kind": "string", "evidence": "double"}
-    kinds |= {f"x{axis + 1}": "double" for axis in range(axes)}
-    nodes = {name: [found.get(i, {"group": 0}).get(name) for i in range(graph.n)] for name in kinds} | {"label": labels}
+    nodes = {"label": labels} | found
     if isinstance(data, Table):
         nodes["bipartite"] = data.sides.tolist()
     for name, column in graph.attributes.items():

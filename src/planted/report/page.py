@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from planted import __version__, text
 from planted.report import figures, repeat, summary, words
 from planted.report.figures.style import Panel, colour, styled
-from planted.results import Result
+from planted.results import Outcome, Result
 
 
 @dataclass(frozen=True)
@@ -25,23 +25,38 @@ class _Picture:
 
 
 def render(result: Result, *, notebook: bool = False) -> str:
+    parts = [*summary.sections(result), *summary.further_groups(result)]
+    command, call = repeat.command(result), repeat.call(result)
+    return fill(result, parts, figures.panels(result), result.detected, command, call, notebook)
+
+
+def fill(
+    result: Outcome,
+    parts: list[summary.Section],
+    panels: list[Panel],
+    found: bool,
+    command: str | None,
+    call: str,
+    notebook: bool,
+) -> str:
+    """The page, of which the first of `parts` is the headline."""
     pictures = defaultdict(list)
-    for panel in figures.panels(result):
+    for panel in panels:
         pictures[panel.section].append(_picture(panel))
-    verdict, *sections = summary.sections(result)
+    verdict, *sections = parts
     if "picture" in pictures:
         sections.insert(0, summary.Section("picture", "The data"))
     template = _templates().get_template("report.html" if notebook else "page.html")
     return template.render(
-        result=result,
+        found=found,
         source=words.source_name(result),
         reading=summary.reading(result),
         verdict=verdict,
-        sections=[*sections, *summary.further_groups(result)],
+        sections=sections,
         pictures=pictures,
-        colours={f"group-{index + 1}": colour(index) for index in range(len(result.groups))},
-        command=repeat.command(result),
-        call=repeat.call(result),
+        colours={f"group-{index + 1}": colour(index) for index in range(len(sections))},
+        command=command,
+        call=call,
         version=__version__,
         most_members=200 if notebook else 5000,
     )

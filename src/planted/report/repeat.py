@@ -5,19 +5,19 @@ from pathlib import PurePath
 from typing import Any
 
 from planted.report.files import option_files
-from planted.results import Result
+from planted.results import Outcome, Result
 
 _FLAGS = {"kind": "as", "rng": "seed"}
 _MOST_ITEMS = 12
 
 
-def command(result: Result) -> str | None:
+def command(result: Outcome, verb: str = "detect") -> str | None:
     """None if the data, or an option, was an object in memory and not a file."""
     source, settings = result.input.get("source"), _settings(result)
     if source in (None, "the stream") or any(map(_is_object, settings, settings.values())):
         return None
     file = _file(source)
-    arguments = ["planted", "detect", f"./{file}" if file.startswith("-") and file != "-" else file]
+    arguments = ["planted", verb, f"./{file}" if file.startswith("-") and file != "-" else file]
     for name, value in settings.items():
         flag = _FLAGS.get(name, name.replace("_", "-"))
         if value is False:
@@ -27,21 +27,21 @@ def command(result: Result) -> str | None:
     return shlex.join(arguments)
 
 
-def call(result: Result) -> str:
+def call(result: Outcome, verb: str = "detect") -> str:
     """Long lists and the user's own code are not spelled out: `result.settings` holds them."""
     arguments = ["data" if command(result) is None else repr(_file(result.input["source"]))]
     for name, value in _settings(result).items():
         long = _is_object(name, value) and (isinstance(value, str) or len(value) > _MOST_ITEMS)
         arguments.append(f"{name}=result.settings[{name!r}]" if long else f"{name}={value!r}")
-    return f"planted.detect({', '.join(arguments)})"
+    return f"planted.{verb}({', '.join(arguments)})"
 
 
 def _is_object(name: str, value: Any) -> bool:
     return isinstance(value, list | dict) or (name in ("null", "test") and value.startswith("<"))
 
 
-def _settings(result: Result) -> dict[str, Any]:
-    settings = {**result.settings, "alpha": result.alpha, "rng": result.seed}
+def _settings(result: Outcome) -> dict[str, Any]:
+    settings = result.settings | ({"alpha": result.alpha} if isinstance(result, Result) else {}) | {"rng": result.seed}
     settings |= {name: _file(path) for name, path in option_files(result).items()}
     columns = settings.get("columns")
     if isinstance(columns, list) and not any("," in str(column) for column in columns):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from planted.report import words
-from planted.results import Component, Group, Result
+from planted.results import Component, Group, Outcome, Result
 from planted.text import count, figure, p_equals, percent, printable, probability, series
 
 _LARGEST_ENTRIES = 5
@@ -43,7 +43,7 @@ class Section:
     remarks: list[str] = field(default_factory=list)
 
 
-def reading(result: Result) -> str:
+def reading(result: Outcome) -> str:
     source = words.source_name(result)
     return f"Read {source + ': ' if source else ''}{words.data_phrase(result)}."
 

@@ -6,7 +6,7 @@ import polars as pl
 
 from planted.io.atomic import PathLike
 from planted.report.files import output
-from planted.results import Group, Result
+from planted.results import Group, Outcome, Result
 
 _MEMBERS = {
     "member": pl.String,
@@ -37,13 +37,13 @@ def members(result: Result) -> pl.DataFrame:
         if group.columns is not None:
             frames.append(_side(group, number, "column", group.column_indices or [], group.column_evidence))
             labels += group.columns
-    return pl.concat(frames, how="diagonal").insert_column(0, _labels("member", labels))
+    return pl.concat(frames, how="diagonal").insert_column(0, label_series("member", labels))
 
 
 def factors(result: Result) -> pl.DataFrame:
     sides = [len(factor) for factor in result.components[0].factors] if result.components else []
     columns = [
-        _labels("label", [label for mode in range(len(sides)) for label in result.factor_labels(mode)]),
+        label_series("label", [label for mode in range(len(sides)) for label in result.factor_labels(mode)]),
         pl.Series("mode", [mode for mode, side in enumerate(sides, 1) for _ in range(side)], pl.Int64),
         pl.Series("index", [index for side in sides for index in range(side)], pl.Int64),
     ]
@@ -53,7 +53,7 @@ def factors(result: Result) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def write_csv(result: Result, frame: pl.DataFrame, path: PathLike) -> None:
+def write_csv(result: Outcome, frame: pl.DataFrame, path: PathLike) -> None:
     """The first column holds users' labels. Any that would run as a formula gets a leading apostrophe."""
     labels = frame.to_series().cast(pl.String)
     risky = labels.str.contains(_FORMULA) & ~labels.str.contains(_NEGATIVE_NUMBER)
@@ -77,7 +77,7 @@ def _side(group: Group, number: int, side: str, indices: list[int], evidence: li
     return pl.DataFrame(values, schema={name: _MEMBERS[name] for name in values})
 
 
-def _labels(name: str, labels: list[Any]) -> pl.Series:
+def label_series(name: str, labels: list[Any]) -> pl.Series:
     """Whole numbers stay numbers, so that the frame joins onto the user's own; all else is text."""
     if labels and all(type(label) is int and abs(label) < 2**63 for label in labels):
         return pl.Series(name, labels, pl.Int64)

@@ -1,7 +1,7 @@
 """The summary as plain text."""
 
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from planted.report.summary import Grid, Roster, Section, reading, sections
 from planted.results import Result
@@ -13,9 +13,13 @@ _LINES_OF_LABELS = 3
 
 def summary(result: Result, *, width: int = 96, emphasis: Callable[[str], str] = str) -> str:
     """The result in words. `emphasis` dresses the headings, which never hold a user's text."""
-    blocks = [_wrapped(reading(result), width, "")]
-    blocks += ["\n".join([emphasis(section.title), *_body(section, width)]) for section in sections(result)]
-    blocks.append(f"Seed {result.seed}: the same seed gives the same result.")
+    return lay_out(reading(result), sections(result), result.seed, width, emphasis)
+
+
+def lay_out(opening: str, parts: Iterable[Section], seed: int, width: int, emphasis: Callable[[str], str]) -> str:
+    blocks = [_wrapped(opening, width, "")]
+    blocks += ["\n".join([emphasis(section.title), *_body(section, width)]) for section in parts]
+    blocks.append(f"Seed {seed}: the same seed gives the same result.")
     return "\n\n".join(blocks)
 
 

@@ -3,7 +3,7 @@
 from pathlib import PurePath
 
 from planted import registry
-from planted.results import Result
+from planted.results import Outcome, Result
 from planted.text import count, p_equals, printable, series
 
 KINDS = {
@@ -28,7 +28,7 @@ CAUTION = (
 )
 
 
-def is_array(result: Result) -> bool:
+def is_array(result: Outcome) -> bool:
     return result.input.get("kind") in ("matrix", "tensor")
 
 
@@ -75,12 +75,12 @@ def verdict(result: Result) -> str:
     return f"There is no evidence, {level}, of more structure than {explains}."
 
 
-def source_name(result: Result) -> str | None:
+def source_name(result: Outcome) -> str | None:
     source = result.input.get("source")
     return printable(PurePath(source).name) if source else None
 
 
-def data_phrase(result: Result) -> str:
+def data_phrase(result: Outcome) -> str:
     """Such as "a network of 34 vertices, 78 edges and 45 triangles"."""
     facts = result.input
     if is_array(result):

@@ -46,7 +46,11 @@ def fit_blocks(graph: Graph, rows: int, modes: Vector, rng: np.random.Generator)
     pairs = rows * (graph.n - rows) if rows else math.comb(graph.n, 2)
     resolutions = np.geomspace(1, pairs / graph.m, SCHEDULE.resolutions + 1)[:-1]
     best = _best_of(graph, rows, (louvain(graph, float(resolution), rng) for resolution in resolutions))
-    if best is None or best.groups.max() < SCHEDULE.most_faint or best.marginal < graph.n + fit_rates(graph, rows).marginal:
+    if (
+        best is None
+        or best.groups.max() < SCHEDULE.most_faint
+        or best.marginal < graph.n + fit_rates(graph, rows).marginal
+    ):
         adjacency = graph.to_scipy().astype(np.float64)
         counts = range(2, min(modes.shape[1] + 1, SCHEDULE.most_faint, graph.n // 4) + 1)
         faint = _best_of(graph, rows, (_mean_field(adjacency, modes[:, : count - 1]) for count in counts))

@@ -43,15 +43,16 @@ def clique_marginal(graph: Graph, rows: int) -> float:
         if not length:
             break
         covered = sparse.csr_array((state == _COVERED, indices, offsets), shape=(graph.n, graph.n))[graph.pairs]
-        best = max(best, _log_prior(*listed[:length].T, graph.n, rows) + fit_rates(graph, rows, None, covered).marginal)
+        best = max(best, _log_prior(listed[:length], graph.n, rows) + fit_rates(graph, rows, None, covered).marginal)
         loose = graph.m - int(covered.sum())
         if loose > graph.m / 2:
             break
     return best
 
 
-def _log_prior(cliques: Indices, members: Indices, n: int, rows: int) -> float:
+def _log_prior(listed: Vertices, n: int, rows: int) -> float:
     """The log probability of a set of cliques: their number, their sizes and then their members, side by side."""
+    cliques, members = listed.T
     count = int(cliques[-1]) + 1
     total = math.lgamma(count + 1) - math.log(count * (count + 1))
     for low, high in ((0, rows), (rows, n)) if rows else ((0, n),):
@@ -119,7 +120,9 @@ def _cover(
                 is_near[indices[edge]] = turn
             for at in range(waiting):
                 vertex = pool[at]
-                stays = vertex != chosen and (is_near[vertex] == turn or (rows > 0 and (vertex < rows) == (chosen < rows)))
+                stays = vertex != chosen and (
+                    is_near[vertex] == turn or (rows > 0 and (vertex < rows) == (chosen < rows))
+                )
                 pool[kept], is_pooled[vertex] = vertex, stays
                 kept += stays
             waiting = kept

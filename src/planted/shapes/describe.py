@@ -127,10 +127,16 @@ def _compare(part: Part, spaces: _Spaces, budget: Budget, rng: np.random.Generat
     graph, rows = part.graph, part.rows
     ladder = Ladder(graph, rows, max(spaces.coordinates or 0, MOST_DIMENSIONS + 1), budget.steps, rng, jobs)
     degrees, blocks = fit_rates(graph, rows).marginal, fit_blocks(graph, rows, ladder.starts.modes, rng)
-    rivals = {"degrees": degrees, "blocks": blocks.marginal if blocks else -math.inf, "cliques": clique_marginal(graph, rows)}
+    rivals = {
+        "degrees": degrees,
+        "blocks": blocks.marginal if blocks else -math.inf,
+        "cliques": clique_marginal(graph, rows),
+    }
     evidence = {name: marginal - degrees for name, marginal in rivals.items() if marginal > -math.inf}
     ladder.fit(spaces.around(2))
-    best = ladder.climb(spaces.allow, -math.inf if budget.always else degrees + SCHEDULE.hopeless * max(evidence.values()))
+    best = ladder.climb(
+        spaces.allow, -math.inf if budget.always else degrees + SCHEDULE.hopeless * max(evidence.values())
+    )
     by_space = {space: ladder.fits[space].bound - degrees for space in sorted(ladder.fits)}
     evidence["geometry"] = by_space[best.space]
     found = Description(evidence, graph.m, best.error, by_space, best.space, _interval(ladder), best)
@@ -178,21 +184,30 @@ def _by_cycles(found: Description, part: Part, rng: np.random.Generator) -> Desc
 def _block(part: Part) -> tuple[np.ndarray, Vector]:
     """The adjacency matrix, or a table's cells, and each pair's probability under the degrees."""
     rates, rows = fit_rates(part.graph, part.rows), part.rows
-    block, chances = part.graph.to_numpy(), -np.expm1(-np.outer(rates.activities, rates.activities) * rates.mixing.max())
+    block, chances = (
+        part.graph.to_numpy(),
+        -np.expm1(-np.outer(rates.activities, rates.activities) * rates.mixing.max()),
+    )
     np.fill_diagonal(chances, 0)
     return (block[:rows, rows:], chances[:rows, rows:]) if rows else (block, chances)
 
 
 def _fit_whole(
-    found: Description, whole: Part, from_patch: bool, spaces: _Spaces, budget: Budget, rng: np.random.Generator, jobs: int
+    found: Description,
+    whole: Part,
+    from_patch: bool,
+    spaces: _Spaces,
+    budget: Budget,
+    rng: np.random.Generator,
+    jobs: int,
 ) -> Description:
     """Positions for every vertex. After a patch, this fit also says whether the space is a sphere or flat."""
     assert found.space is not None
     assert found.interval is not None
-    chosen = found.space
-    placeable = chosen.coordinates <= MOST_COORDINATES and (budget.always or 4 * chosen.coordinates <= whole.graph.n)
-    if whole.graph.m > budget.fitted * max(1, 5 * whole.density) or not placeable:
+    chosen, most = found.space, min(MOST_COORDINATES, whole.graph.n - 2 if budget.always else whole.graph.n // 4)
+    if not budget.always and (whole.graph.m > budget.fitted * max(1, 5 * whole.density) or chosen.coordinates > most):
         return replace(found, geometry=None)
+    chosen = Space(chosen.name, min(chosen.intrinsic, most - chosen.is_sphere))
     ladder = Ladder(whole.graph, whole.rows, chosen.coordinates + 1, budget.steps, rng, jobs)
     geometry = ladder.fit(spaces.around(chosen.intrinsic) if from_patch else [chosen])
     low, high = (end + geometry.space.coordinates - chosen.coordinates for end in found.interval)

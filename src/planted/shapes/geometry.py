@@ -48,7 +48,9 @@ class Geometry:
         noise = rng.standard_normal(self.positions.shape)
         if self.space.is_sphere:
             noise -= self.positions * np.sum(noise * self.positions, axis=1, keepdims=True)
-        return self.link.draw(self.space.onto(self.positions + self.widths[:, None] * noise), self.reach, self.weights, rng)
+        return self.link.draw(
+            self.space.onto(self.positions + self.widths[:, None] * noise), self.reach, self.weights, rng
+        )
 
     def among(self, n: int, fitted: Indices, rng: np.random.Generator) -> "Geometry":
         """On n vertices, of which these were `fitted`. The others have no edges, so they lie where the prior puts them."""

@@ -43,7 +43,9 @@ class Ladder:
 
     def fit(self, spaces: Iterable[Space]) -> Geometry:
         """Fit these too, and return the best of all."""
-        self.fits |= {fit.space: fit for fit in imap(self._fitted, [s for s in spaces if s not in self.fits], self.jobs)}
+        self.fits |= {
+            fit.space: fit for fit in imap(self._fitted, [s for s in spaces if s not in self.fits], self.jobs)
+        }
         return self.best
 
     def climb(self, allowed: Callable[[Space], bool], hopeless: float = -math.inf) -> Geometry:

@@ -44,7 +44,10 @@ class Cycles:
         self.two_mode, self.chances, self.filled = two_mode, chances, int(block.sum())
         rows, columns = block.shape
         self.lengths = np.array((4, 6) if two_mode else (3, 4))
-        walks = [math.perm(rows, n // 2) * math.perm(columns, n // 2) if two_mode else math.perm(rows, n) for n in self.lengths]
+        walks = [
+            math.perm(rows, n // 2) * math.perm(columns, n // 2) if two_mode else math.perm(rows, n)
+            for n in self.lengths
+        ]
         self.walks = np.maximum(np.array(walks, np.float64), 1)
         self.density = round(self.filled / (block.size if two_mode else rows * (rows - 1)), 4)
         self.means = self._means(block)
@@ -92,7 +95,10 @@ class Cycles:
         """The dimension whose exact log moments come nearest to this `value` of a `statistic` that rises with it."""
 
         def passed(at: int) -> bool:
-            return bool(sum(statistic(_log_moments(self.density, d, *self.lengths)) for d in _DIMENSIONS[at : at + 2]) > 2 * value)
+            return bool(
+                sum(statistic(_log_moments(self.density, d, *self.lengths)) for d in _DIMENSIONS[at : at + 2])
+                > 2 * value
+            )
 
         return int(_DIMENSIONS[bisect_left(range(len(_DIMENSIONS) - 1), True, _DIMENSIONS.index(at_least), key=passed)])
 

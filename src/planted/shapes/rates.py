@@ -28,7 +28,9 @@ class Rates(NamedTuple):
     mixing: Vector
 
 
-def fit_rates(graph: Graph, rows: int, groups: Indices | None = None, covered: NDArray[np.bool_] | None = None) -> Rates:
+def fit_rates(
+    graph: Graph, rows: int, groups: Indices | None = None, covered: NDArray[np.bool_] | None = None
+) -> Rates:
     """Fit to a graph without isolated vertices, or with `rows` to a table's. The `covered` edges are certain already.
 
     In a table, group g's rows are block 2g and its columns block 2g + 1.
@@ -51,7 +53,9 @@ def fit_rates(graph: Graph, rows: int, groups: Indices | None = None, covered: N
 
     def absent_by_cell() -> Vector:
         sums, squares = (np.bincount(blocks, activity**power, count) for power in (1, 2))
-        return np.asarray(np.maximum((np.outer(sums, sums) - np.diag(sums**2 + squares) / 2) - by_cell(mass), 0) * allowed)
+        return np.asarray(
+            np.maximum((np.outer(sums, sums) - np.diag(sums**2 + squares) / 2) - by_cell(mass), 0) * allowed
+        )
 
     ones = np.ones(graph.m)
     edges, degrees = by_cell(ones * is_open), by_vertex(ones * is_open)
@@ -63,15 +67,16 @@ def fit_rates(graph: Graph, rows: int, groups: Indices | None = None, covered: N
     mixing = np.log1p(edges / (absent_by_cell() + spare + 1e-9))
     for _ in range(_ROUNDS):
         rate = mass * mixing.ravel()[cells]
-        absent = activity * ((mixing @ np.bincount(blocks, activity, count))[blocks] - mixing.diagonal()[blocks] * activity)
+        absent = activity * (
+            (mixing @ np.bincount(blocks, activity, count))[blocks] - mixing.diagonal()[blocks] * activity
+        )
         absent = np.maximum(absent - by_vertex(rate), 0) + _ABSENT * by_vertex(rate) / graph.degrees
-        vertex_counts, step = _newton(*(by_vertex(each * is_open) for each in _slopes(rate)), absent)
-        activity = activity * step**0.7
+        slope, vertex_counts = (by_vertex(each * is_open) for each in _slopes(rate))
+        activity = activity * _newton(slope, vertex_counts, absent) ** 0.7
         mass = activity[u] * activity[v]
         exposure = absent_by_cell()
-        slopes = (by_cell(each * is_open) for each in _slopes(mass * mixing.ravel()[cells]))
-        cell_counts, step = _newton(*slopes, (exposure + spare) * mixing)
-        mixing = mixing * step
+        slope, cell_counts = (by_cell(each * is_open) for each in _slopes(mass * mixing.ravel()[cells]))
+        mixing = mixing * _newton(slope, cell_counts, (exposure + spare) * mixing)
     rate = mass * mixing.ravel()[cells]
     marginal = float(np.sum(is_open * np.log(1e-300 - np.expm1(-rate))) - np.triu(exposure * mixing).sum())
 
@@ -98,8 +103,8 @@ def _slopes(rate: Vector) -> tuple[Vector, Vector]:
     return slope, slope * (slope + rate)
 
 
-def _newton(slope: Vector, information: Vector, absent: Vector) -> tuple[Vector, Vector]:
-    """The information, and the factor that brings the edges' pull level with the absent pairs'."""
+def _newton(slope: Vector, information: Vector, absent: Vector) -> Vector:
+    """The factor that brings the edges' pull level with the absent pairs'."""
     slope = slope + 1e-300
     step = np.log(slope / np.maximum(absent, 1e-300)) * slope / np.maximum(information, slope)
-    return information, np.exp(np.clip(step, -1.5, 1.5))
+    return np.asarray(np.exp(np.clip(step, -1.5, 1.5)))

@@ -20,8 +20,8 @@ from scipy.sparse import csgraph
 
 from planted.data import Graph
 from planted.data.graph import Offsets, Vertices
-from planted.runtime import checkpoint, kernel
 from planted.models.space import Space
+from planted.runtime import checkpoint, kernel
 
 Points = NDArray[np.float64]
 

@@ -19,12 +19,12 @@ from scipy import special
 
 from planted.data import Graph
 from planted.data.graph import Vertices
-from planted.models.near_pairs import Singles, near_pairs, padded
-from planted.runtime import checkpoint, summing_kernel
 from planted.models.link import Link, squared_distances
+from planted.models.near_pairs import Singles, near_pairs, padded
+from planted.models.space import Space
+from planted.runtime import checkpoint, summing_kernel
 from planted.shapes.geometry import Geometry
 from planted.shapes.likelihood import CHUNK, add_gradients
-from planted.models.space import Space
 
 
 class Schedule(NamedTuple):
@@ -111,10 +111,12 @@ class Ascent:
         for step, (totals, noise) in enumerate(self._gradients(steps, 1.0)):
             left = 1 - step / steps
             pace, slower = (left**1.5 + 0.01) * SCHEDULE.pace, min(1.0, 1.5 * left) + 0.03
-            self._move(totals, noise, pace, SCHEDULE.momentum, slower * SCHEDULE.width_pace, slower * SCHEDULE.link_pace)
+            self._move(
+                totals, noise, pace, SCHEDULE.momentum, slower * SCHEDULE.width_pace, slower * SCHEDULE.link_pace
+            )
 
     def jump(self) -> None:
-        """Move vertices to neighbours' places where their edges are far likelier. In few dimensions no path leads there."""
+        """Move vertices to neighbours' places that suit their edges far better, since steps cannot pass others."""
         (offsets, others), degrees, link = self.graph.csr, self.graph.degrees, self.link
         own, centres = np.repeat(np.arange(self.graph.n), degrees), self.centres[:, : self.space.coordinates]
         weights = self._weights(self.reach)
@@ -146,7 +148,13 @@ class Ascent:
             yield self._likelihood(*absent), noise
 
     def _move(
-        self, totals: NDArray[np.float64], noise: Singles, pace: float, momentum: float, width_pace: float, shared: float
+        self,
+        totals: NDArray[np.float64],
+        noise: Singles,
+        pace: float,
+        momentum: float,
+        width_pace: float,
+        shared: float,
     ) -> None:
         moving = self.centres, self.own, self.velocity, self.score_velocity
         drawn = self.points, self.by_points, self.by_reach, noise
@@ -177,14 +185,15 @@ class Ascent:
         return _draw(self.centres, self.own, noise, *prior, self.points, self.reach) + self.graph.n * self.space.entropy
 
     def _likelihood(self, absent: Vertices, counts: Singles) -> NDArray[np.float64]:
-        link, totals = self.link, np.zeros(1 + len(self.shared))
+        link = self.link
+        totals: NDArray[np.float64] = np.zeros(1 + len(self.shared))
         self.by_points.fill(0)
         self.by_reach.fill(0)
         weights, growth = self._weights(self.reach), self.space.intrinsic
         model = self.points, self.reach, np.array((*link, growth), np.float32)
-        out = self.by_points, self.by_reach, totals, self.scratch
-        add_gradients(*model, self.edges, weights, True, *out)
-        add_gradients(*model, absent, counts, False, *out)
+        out = self.by_points, self.by_reach, totals
+        add_gradients(*model, self.edges, weights, True, *out, self.scratch)
+        add_gradients(*model, absent, counts, False, *out, self.scratch)
         floors = link.noise * weights * (self.side_weight - (0 if self.rows else weights))
         self.by_reach -= growth * floors
         totals[0:4:3] -= floors.sum(dtype=np.float64) / 2
@@ -220,7 +229,7 @@ class Ascent:
             filled = max(len(near.ends), 1) / max(near.covered, 0.01) / self.room
             self.oversampling = min(self.oversampling / filled, SCHEDULE.oversampling)
             if near.covered == 1:
-                return near.ends, 1 / near.chances
+                return near.ends, np.reciprocal(near.chances)
 
     def _every_absent_pair(self) -> tuple[Vertices, Singles]:
         absent = np.triu(~self.graph.to_numpy(), 1)
@@ -245,7 +254,7 @@ def _draw(
     axes, spread, divergence = noise.shape[1] - 1, math.exp(shared[5]), 0.0
     for i in range(len(centres)):
         width, score_width = math.exp(own[i, _LOG_WIDTH]), math.exp(own[i, _SCORE_LOG_WIDTH])
-        along = square = np.float32(0)
+        along = square = 0.0
         for axis in range(axes if sphere else 0):
             along += noise[i, axis] * centres[i, axis]
         for axis in range(axes):
