@@ -1,4 +1,4 @@
-"""Geometry as it occurs: on a sphere or in a cube, with a soft link, noise and hubs; whole, or hidden in a background."""
+"""Geometry as it occurs: on a sphere or in a cube, with a soft link, noise and hubs; whole or hidden."""
 
 import math
 from dataclasses import dataclass, replace

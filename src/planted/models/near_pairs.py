@@ -51,10 +51,12 @@ def near_pairs(
     *,
     but: Graph | None = None,
     rows: int = 0,
+    thinning: float = 1.0,
 ) -> NearPairs:
     """Sample at most `room` pairs, where `reach` holds each r_i, leaving out the edges of `but`.
 
-    With `rows`, the points are a table's rows and then its columns, and a pair has one of each.
+    With `rows`, the points are a table's rows and then its columns, and a pair has one of each. Every chance is
+    multiplied by `thinning`.
     """
     n, axes = points.shape
     wide, reach = padded(points), reach.astype(np.float32)
@@ -68,7 +70,19 @@ def near_pairs(
     tree, scratch = (order, spans, boxes), np.full(n + 64, -1, np.int32)
     seed = int(rng.integers(2**63))
     found, asked = _draw(
-        wide, reach, np.float32(power), askers, rows > 0, *tree, offsets, indices, seed, scratch, ends, chances
+        wide,
+        reach,
+        np.float32(power),
+        np.float32(thinning),
+        askers,
+        rows > 0,
+        *tree,
+        offsets,
+        indices,
+        seed,
+        scratch,
+        ends,
+        chances,
     )
     return NearPairs(ends[:found], chances[:found], asked / len(askers))
 
@@ -114,6 +128,7 @@ def _draw(
     points: Singles,
     reach: Singles,
     power: Any,
+    thinning: Any,
     askers: Vertices,
     two_mode: bool,
     order: Vertices,
@@ -145,7 +160,7 @@ def _draw(
             for axis in range(axes):
                 gap = max(boxes[node, axis] - points[i, axis], points[i, axis] - boxes[node, axes + axis], zero)
                 square += gap * gap
-            bound = fast_exp(min(power * (reach[i] + boxes[node, 2 * axes] - half * fast_log(square)), zero))
+            bound = thinning * fast_exp(min(power * (reach[i] + boxes[node, 2 * axes] - half * fast_log(square)), zero))
             if bound * (stop - at - 1) > _FEW and 2 * node < len(spans):
                 scratch[n + waiting], scratch[n + waiting + 1] = 2 * node, 2 * node + 1
                 waiting += 2
@@ -165,7 +180,7 @@ def _draw(
                     continue
                 for lane in range(0, width, LANES):
                     square += gap_of_eight(points, np.uint64(i * width + lane), np.uint64(j * width + lane))
-                chance = fast_exp(min(power * (reach[i] + reach[j] - half * fast_log(square)), zero))
+                chance = thinning * fast_exp(min(power * (reach[i] + reach[j] - half * fast_log(square)), zero))
                 if found == len(chances):
                     return found, asked
                 ends[found, 0], ends[found, 1], chances[found] = i, j, chance

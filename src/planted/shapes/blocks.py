@@ -118,7 +118,7 @@ def _log_prior(sizes: Indices) -> float:
 
 
 def _fields(graph: Graph, rows: int, groups: Indices, rates: Rates) -> Vector:
-    """Each vertex's log likelihood in each group, up to a constant, with its edges weighed as between average vertices."""
+    """Each vertex's log likelihood in each group, up to a constant, as if its edges joined average vertices."""
     vertices, mixing = np.arange(graph.n), rates.mixing
     blocks = 2 * groups + (vertices >= rows) if rows else groups
     member = sparse.csr_array((np.ones(graph.n), (vertices, blocks)), shape=(graph.n, len(mixing)))

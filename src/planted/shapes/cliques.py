@@ -36,7 +36,7 @@ def clique_marginal(graph: Graph, rows: int) -> float:
     best, loose = -math.inf, graph.m
     for _ in range(2):
         checkpoint()
-        price = math.log((pairs - graph.m + loose) / (loose + 0.5)) + 1
+        price = math.log((pairs - graph.m + loose + 1) / (loose + 0.5)) + 1
         state, listed = np.zeros(len(indices), np.int8), np.empty((2 * graph.m + graph.n, 2), np.int32)
         scratch = np.zeros((4, graph.n), np.int32)
         length = _cover(offsets, indices, owners, seeds, rows, price, log_factorials, state, listed, scratch)

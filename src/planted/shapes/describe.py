@@ -93,7 +93,7 @@ def describe(
     coordinates: int | None = None,
     jobs: int = 1,
 ) -> Description:
-    """Compare the descriptions. `name` and `coordinates` confine the geometry to one kind of space, or one dimension."""
+    """Compare the descriptions. `name` and `coordinates` confine the geometry's space and its dimension."""
     graph, rows = (data.graph, data.rows) if isinstance(data, Table) else (data, 0)
     everyone = part_of(graph, rows, math.inf, rng)
     if everyone.graph.n < SCHEDULE.fewest_vertices:

@@ -36,7 +36,7 @@ class Geometry:
         return self.link.slope / self.space.intrinsic
 
     def probability(self, u: Any, v: Any) -> Vector:
-        """P_uv, averaged over the doubt in the two positions by Gauss-Hermite quadrature along the line between them."""
+        """P_uv, averaged over the doubt in the two positions by quadrature along the line between them."""
         distance, variance = np.sqrt(squared_distances(self.positions, u, v)), self.widths[u] ** 2 + self.widths[v] ** 2
         across, reach = (self.space.intrinsic - 1) * variance, self.reach[u] + self.reach[v]
         mass, width = self.weights[u] * self.weights[v], np.sqrt(variance)
@@ -53,7 +53,7 @@ class Geometry:
         )
 
     def among(self, n: int, fitted: Indices, rng: np.random.Generator) -> "Geometry":
-        """On n vertices, of which these were `fitted`. The others have no edges, so they lie where the prior puts them."""
+        """On n vertices, of which these were `fitted`. The others have no edges, and keep their prior."""
 
         def spread(values: Vector, rest: Any) -> Vector:
             full = np.full((n, *values.shape[1:]), rest, np.float64)

@@ -1,4 +1,4 @@
-"""Chooses the space and its dimension: each is fitted in turn, up and down from the best so far, and the bound decides."""
+"""Chooses the space and its dimension by the bound, stepping up and down from the best so far."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -36,6 +36,7 @@ class Ladder:
         self.graph, self.rows, self.steps, self.jobs = graph, rows, steps, jobs
         self.starts, self.seed = Starts(graph, most, rng), int(rng.integers(2**63))
         self.fits: dict[Space, Geometry] = {}
+        self.winners: dict[str, int] = {}
 
     @property
     def best(self) -> Geometry:
@@ -43,9 +44,10 @@ class Ladder:
 
     def fit(self, spaces: Iterable[Space]) -> Geometry:
         """Fit these too, and return the best of all."""
-        self.fits |= {
-            fit.space: fit for fit in imap(self._fitted, [s for s in spaces if s not in self.fits], self.jobs)
-        }
+        for fit, start in list(imap(self._fitted, [space for space in spaces if space not in self.fits], self.jobs)):
+            self.fits[fit.space] = fit
+            if fit.space.intrinsic == 2:
+                self.winners[fit.space.name] = start
         return self.best
 
     def climb(self, allowed: Callable[[Space], bool], hopeless: float = -math.inf) -> Geometry:
@@ -63,14 +65,20 @@ class Ladder:
             self.fit(untried[:2])
         return self.best
 
-    def _fitted(self, space: Space) -> Geometry:
+    def _fitted(self, space: Space) -> tuple[Geometry, int]:
+        """The fit, and the number of its start. Above two dimensions, that is the one that won in two."""
         rng = np.random.default_rng((self.seed, space.is_sphere, space.intrinsic))
         trial, arranging, before_jumps, settling = (math.ceil(share * self.steps) for share in SCHEDULE)
-        ascents = (Ascent(self.graph, self.rows, space, start, rng) for start in self.starts.of(space))
-        ascent = max(ascents, key=lambda each: each.arrange(trial))
+        starts, known = self.starts.of(space), self.winners.get(space.name) if space.intrinsic > 2 else None
+        best = -math.inf
+        for number in range(len(starts)) if known is None else [known]:
+            tried = Ascent(self.graph, self.rows, space, starts[number], rng)
+            tried.arrange(trial)
+            if (likelihood := tried.likelihood()) > best:
+                best, winner, ascent = likelihood, number, tried
         ascent.arrange(arranging)
         for _ in range(3 - space.intrinsic):
             ascent.settle(before_jumps)
             ascent.jump()
         ascent.settle(settling)
-        return ascent.result()
+        return ascent.result(), winner

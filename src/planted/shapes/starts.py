@@ -85,7 +85,7 @@ class Starts:
 
 
 def shared_neighbours(graph: Graph) -> Vertices:
-    """For each entry of the adjacency lists, the neighbours that its two ends share, or 0 in the less busy end's list."""
+    """For each entry of the adjacency lists, the neighbours that its ends share; 0 in the less busy end's list."""
     shared = np.zeros(2 * graph.m, np.int32)
     _count_shared(*graph.csr, np.full(graph.n, -1, np.int32), shared)
     return shared

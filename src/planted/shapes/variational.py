@@ -43,8 +43,7 @@ class Schedule(NamedTuple):
     link_pace: float = 0.12  # and a shared parameter by about this much.
     proposals: int = 5  # A vertex is offered the places of so many neighbours,
     least_gain: float = 1.5  # and jumps if its edges gain so many nats.
-    absent_per_edge: int = 4  # The sample of absent pairs is held to about this size,
-    oversampling: float = 3.0  # and otherwise takes a pair with so many times its probability.
+    absent_per_edge: int = 3  # The sample has about so many absent pairs for each edge and each vertex.
     renewal: int = 10  # Steps between samples.
     pairs_evaluated: float = 1e5  # The bound is a mean over fresh draws that hold about so many pairs in all,
     draws: tuple[int, int] = (2, 12)  # in so many opposite pairs.
@@ -70,8 +69,8 @@ class Ascent:
         self.edges = np.column_stack((u, v))
         self.side_weight = math.sqrt(graph.m if rows else 2 * graph.m)
         self.pairs = rows * (n - rows) if rows else math.comb(n, 2)
-        self.room = SCHEDULE.absent_per_edge * graph.m + 4 * n
-        self.oversampling = SCHEDULE.oversampling
+        self.room = SCHEDULE.absent_per_edge * (graph.m + n)
+        self.oversampling = 2.0  # A pair is sampled with about so many times its probability.
 
         # In D dimensions a degree goes as the reach to the power D.
         length = space.radius_holding(graph.m / self.pairs)
@@ -91,20 +90,25 @@ class Ascent:
         self.points, self.by_points, self.velocity = np.zeros((3, *self.centres.shape), np.float32)
         self.reach, self.by_reach, self.score_velocity = np.zeros((3, n), np.float32)
         self.moments, self.steps = np.zeros((2, len(self.shared))), 0
+        self.age = SCHEDULE.renewal
         self.scratch = np.empty((3, CHUNK), np.float32)
-        self.every_absent = self._every_absent_pair() if self.pairs - graph.m <= self.room else None
+        self.every_absent = self._every_absent_pair() if self.pairs - graph.m <= 3 * self.room else None
 
     @property
     def link(self) -> Link:
         return Link(math.exp(self.shared[0]), 1 / (1 + math.exp(-self.shared[1])), math.exp(self.shared[2]))
 
-    def arrange(self, steps: int) -> float:
-        """Move the points and reaches alone. Returns the log likelihood that they reach, to compare starts by."""
-        value = -math.inf
+    def arrange(self, steps: int) -> None:
+        """Move the points and reaches alone."""
         for totals, noise in self._gradients(steps, SCHEDULE.arranging_noise):
-            value, totals[1:4] = totals[0], 0
+            totals[1:4] = 0
             self._move(totals, noise, SCHEDULE.arranging_pace, SCHEDULE.arranging_momentum, 0.0, SCHEDULE.link_pace)
-        return value
+
+    def likelihood(self) -> float:
+        """At the centres, on absent pairs that they have not been fitted to. Starts are compared by it."""
+        self._draw_positions(np.zeros((self.graph.n, self.space.coordinates + 1), np.float32))
+        self.absent, self.age = self._absent_pairs(), 0
+        return float(self._likelihood(*self.absent)[0])
 
     def settle(self, steps: int) -> None:
         """Move everything, by steps that shorten towards the end."""
@@ -132,7 +136,7 @@ class Ascent:
             proposed = centres[others[offsets[:-1] + self.rng.integers(degrees)]]
             scores = score(proposed)
             places[scores > best], best = proposed[scores > best], np.maximum(scores, best)
-        centres[:] = places
+        centres[:], self.age = places, SCHEDULE.renewal
 
     def _gradients(self, steps: int, loudness: float) -> Iterator[tuple[NDArray[np.float64], Singles]]:
         # Two steps in a row read one table of normals from a random row on, with opposite signs.
@@ -142,10 +146,11 @@ class Ascent:
         for step in range(steps):
             noise = tables[step % 2][rows[step // 2] :][:n]
             self._draw_positions(noise)
-            if step % SCHEDULE.renewal == 0:
+            if self.age >= SCHEDULE.renewal:
                 checkpoint()
-                absent = self._absent_pairs()
-            yield self._likelihood(*absent), noise
+                self.absent, self.age = self._absent_pairs(), 0
+            self.age += 1
+            yield self._likelihood(*self.absent), noise
 
     def _move(
         self,
@@ -224,11 +229,13 @@ class Ascent:
         power = min(self.link.slope, 2 * self.space.intrinsic)
         points = self.points[:, : self.space.coordinates]
         while True:
-            reach = self.reach + math.log(self.oversampling) / power / 2
-            near = near_pairs(points, reach, power, 2 * self.room, self.rng, but=self.graph, rows=self.rows)
-            filled = max(len(near.ends), 1) / max(near.covered, 0.01) / self.room
-            self.oversampling = min(self.oversampling / filled, SCHEDULE.oversampling)
-            if near.covered == 1:
+            reach = self.reach + math.log(max(self.oversampling, 1)) / power / 2
+            choice: Any = {"but": self.graph, "rows": self.rows, "thinning": min(self.oversampling, 1)}
+            near = near_pairs(points, reach, power, 2 * self.room, self.rng, **choice)
+            filled = max(len(near.ends), 1) / max(near.covered, 0.25) / self.room
+            self.oversampling = min(self.oversampling / filled, 1e12)
+            # Points fit themselves to a sample that is too small, so that is drawn again too.
+            if near.covered == 1 and (filled > 0.5 or self.oversampling == 1e12):
                 return near.ends, np.reciprocal(near.chances)
 
     def _every_absent_pair(self) -> tuple[Vertices, Singles]:

@@ -63,7 +63,7 @@ def _hammer(points: NDArray[Any]) -> NDArray[np.float64]:
 
 
 def draw_map(chart: Map, graph: Graph | None, labels: Sequence[Any], ink: Any, axes: Axes) -> None:
-    """The busiest vertices, a sample of the edges, and as many names as there is room for. `ink` may be one a vertex."""
+    """The vertices and edges or a sample of them, and the busiest vertices' names. `ink` may be one a vertex."""
     places = chart.places
     degrees = np.ones(len(places)) if graph is None else graph.degrees
     order = np.argsort(-degrees, kind="stable")[:_MOST_POINTS]
