@@ -42,6 +42,7 @@ def detect(
     inside: float | None = None,
     beta: float | None = None,
     max_groups: int | None = None,
+    effort: float | None = None,
     format: str | None = None,
     layout: str | None = None,
     columns: str | Sequence[str | int] | None = None,
@@ -102,15 +103,17 @@ def detect(
         density: The edge probability q of the null; by default it is estimated.
         inside: The edge probability p inside the group.
         beta: The strength of the spike, in the spectral paper's units.
-        max_groups: The most groups or components to report.
+        max_groups: The most groups or components to report. By default all are.
+        effort: How deep to search a network or a table, as a multiple of the default. Time grows with it.
         format, layout, columns, drop, weight, min_weight, vertices, header, row_labels, skip, separator,
             decimal, encoding, sheet, variable: How to read `data`; see `planted.read`.
         alpha: The level: the largest chance of a finding in data that have no structure.
-        resamples: The most null draws for one p-value; by default it suits the size of the data.
+        resamples: The most null draws for one p-value. If it is given, draws decide the verdict; by default they
+            are made only where evidence does not settle it, in a number that suits the size of the data.
         rng: A seed or a NumPy generator. One seed gives one answer, whatever the number of workers.
             Without one, the result records the seed that was drawn.
         jobs: The number of threads; by default one a core.
-        cluster: A Dask client, or a scheduler's address, to run the null draws on.
+        cluster: A Dask client, or a scheduler's address, to run the searches and the null draws on.
         progress: Called with a stage's name, the steps done and the most that there can be.
 
     Returns:

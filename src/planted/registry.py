@@ -49,12 +49,12 @@ class NullEntry(NamedTuple):
 
 
 _ALWAYS = ("null", "test", "max_groups")
-_NETWORK = ("blocks", "group", "size", "dimension", "density", "inside")
+_NETWORK = ("blocks", "group", "size", "dimension", "density", "inside", "effort")
 _MATRIX = ("known_noise", "samples", "independent", "variables", "covariates")
 
 PLANS = {
     "graph": Plan("network", "plans.network:detect_in_network", _ALWAYS + _NETWORK),
-    "two-mode": Plan("two-mode table", "plans.table:detect_in_table", (*_ALWAYS, "group")),
+    "two-mode": Plan("two-mode table", "plans.table:detect_in_table", (*_ALWAYS, "group", "effort")),
     "matrix": Plan("matrix", "arrays.plan:detect_in_array", _ALWAYS + _MATRIX),
     "tensor": Plan("tensor", "arrays.plan:detect_in_array", (*_ALWAYS, "known_noise", "variables")),
 }

@@ -49,6 +49,7 @@ class _Sectioned(click.Command):
 @click.option("--size", type=int, metavar="K", help="The size of the hidden group, if it is known.")
 @click.option("--group", metavar="FILE", help="Test these labels, chosen without looking at the data.")
 @click.option("--max-groups", type=int, metavar="N", help="The most groups or components to report.")
+@click.option("--effort", type=float, metavar="X", help="Search a network or table X times as deep.  [default: 1]")
 @click.option("--samples", type=int, metavar="N", help="The independent samples behind a correlation matrix.")
 @click.option("--independent", is_flag=True, help="A symmetric matrix's cells are independent measurements.")
 @click.option("--variables", metavar="SIDE", help="Where a matrix has its variables: columns (default), rows or none.")
@@ -82,10 +83,10 @@ class _Sectioned(click.Command):
 @click.option("--sheet", metavar="NAME", help="The worksheet, by name or number from 1.")
 @click.option("--variable", metavar="NAME", help="The array in an .npz or .mat file that holds several.")
 @click.option("--alpha", type=float, metavar="A", help="The largest chance of a false alarm.  [default: 0.05]")
-@click.option("--resamples", type=int, metavar="B", help="The most null draws for a p-value.  [default: by size]")
+@click.option("--resamples", type=int, metavar="B", help="Let up to B null draws decide.  [default: as needed]")
 @click.option("--seed", "rng", type=int, metavar="S", help="Repeat an earlier run.  [default: new, and shown]")
 @click.option("--jobs", type=int, metavar="J", help="Threads.  [default: all cores]")
-@click.option("--cluster", metavar="ADDRESS", help="Run the null draws on the Dask cluster at this address.")
+@click.option("--cluster", metavar="ADDRESS", help="Run the searches and draws on the Dask cluster at this address.")
 def command(file: str, as_json: bool, **options: Any) -> None:
     """Test FILE for hidden structure, and say who is in it.
 

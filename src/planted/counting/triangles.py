@@ -41,6 +41,14 @@ def count_on_lists(graph: Graph, jobs: int = 1) -> int:
     return sum(in_parts(lambda part, parts: _count_lists(offsets, heads, part, parts), work, jobs))
 
 
+def disjoint_triangles(graph: Graph) -> NDArray[np.int64]:
+    """Triangles that share no edge, taken greedily. Each is counted at its vertex of highest degree."""
+    rank, offsets, heads = orient(graph)
+    tops = np.zeros(graph.n, np.int64)
+    _pack(offsets, heads, tops)
+    return tops[rank]
+
+
 def orient(graph: Graph) -> tuple[Vertices, Offsets, Vertices]:
     """Renumber by falling degree, and list each edge at its end of lower degree, which keeps lists short.
 
@@ -146,3 +154,26 @@ def _count_lists(offsets: Offsets, heads: Vertices, part: int, parts: int) -> in
             for at in range(low, high):
                 marked[ends[at]] = 0
     return total
+
+
+@kernel
+def _pack(offsets: Offsets, heads: Vertices, tops: NDArray[np.int64]) -> None:
+    starts, ends = offsets.view(np.uint64), heads.view(np.uint32)
+    used, free_edge_to = np.zeros(len(ends), np.uint8), np.zeros(len(tops), np.uint8)
+    for i in range(len(tops) - 1, -1, -1):
+        low, high = starts[i], starts[i + 1]
+        if high - low < 2:
+            continue
+        for at in range(low, high):
+            free_edge_to[ends[at]] = 1 - used[at]
+        for at in range(low, high):
+            fetch_ahead(starts, ends, at)
+            j = ends[at]
+            if free_edge_to[j]:
+                for far in range(starts[j], starts[j + ONE]):
+                    if free_edge_to[ends[far]] and not used[far]:
+                        used[far], free_edge_to[j], free_edge_to[ends[far]] = 1, 0, 0
+                        tops[ends[far]] += 1
+                        break
+        for at in range(low, high):
+            free_edge_to[ends[at]] = 0

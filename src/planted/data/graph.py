@@ -23,6 +23,9 @@ DENSE_ABOVE = 1 / 64
 
 _CHUNK = 1 << 15
 
+_SEARCH_STEPS = 8
+"""Looking a vertex up in a short sorted list costs about so many steps of a pass over all the edges."""
+
 
 class Graph:
     """Vertices 0..n-1 with optional labels. The other layouts are derived on first use and then kept.
@@ -138,6 +141,11 @@ class Graph:
         """The unlabelled graph on `vertices`, renumbered in the order given."""
         if self.is_dense:
             return Graph(len(vertices), bits=bit_rows.select(self.bits, vertices, vertices))
+        if "csr" in self.__dict__ and (ends := int(self.degrees[vertices].sum())) * _SEARCH_STEPS < self.m:
+            order = np.argsort(vertices).astype(np.int32)
+            u, v = np.empty((2, ends // 2), np.int32)
+            kept = _edges_among(*self.csr, np.asarray(vertices, np.int32)[order], order, u, v)
+            return Graph(len(vertices), pairs=(u[:kept], v[:kept]))
         number = np.full(self.n, -1, np.int32)
         number[vertices] = np.arange(len(vertices))
         u, v = np.empty((2, self.m + 1), np.int32)
@@ -215,6 +223,23 @@ def _fill_lists(u: Vertices, v: Vertices, cursor: Offsets, indices: Vertices) ->
         indices[np.uint64(cursor[b])] = a
         cursor[a] += 1
         cursor[b] += 1
+
+
+@kernel
+def _edges_among(
+    offsets: Offsets, indices: Vertices, ordered: Vertices, number: Vertices, u: Vertices, v: Vertices
+) -> int:
+    kept = 0
+    for at in range(len(ordered)):
+        for edge in range(offsets[ordered[at]], offsets[ordered[at] + 1]):
+            low, high = 0, at if indices[edge] < ordered[at] else 0
+            while low < high:
+                middle = (low + high) >> 1
+                low, high = (middle + 1, high) if ordered[middle] < indices[edge] else (low, middle)
+            if low < at and ordered[low] == indices[edge]:
+                u[kept], v[kept] = number[low], number[at]
+                kept += 1
+    return kept
 
 
 @kernel

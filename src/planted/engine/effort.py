@@ -17,23 +17,33 @@ class Effort(NamedTuple):
     draws: int  # Null draws for the verdict,
     later_draws: int  # for each later search,
     count_draws: int  # and for a plain count with no fitted probabilities.
-    searches: int  # Searches for further groups, the first included.
-    rounds: int  # Of message passing.
+    searches: int  # Searches for dense groups: of the whole, and then of what the groups so far leave.
+    rounds: int  # Of message passing, in the scan that null draws go through.
     coarse: bool  # Whether peeling takes long steps, and message passing drops more of its lightest vertices.
+    restarts: int  # Of message passing, on the data alone.
+    partitions: int  # Into communities, each at its own resolution.
+    depth: float = 1.0  # The user's `effort`.
+
+    def deepened(self, depth: float) -> "Effort":
+        """With `depth` times the search of the data alone. What null draws go through stays as it is."""
+        more = {name: math.ceil(depth * getattr(self, name)) for name in ("searches", "restarts", "partitions")}
+        return self._replace(depth=depth, **more)  # type: ignore[arg-type]
 
 
 EFFORTS = (
-    Effort(2_000, 199, 99, 999, 10, 28, False),
-    Effort(5_000, 199, 39, 999, 10, 28, False),
-    Effort(80_000, 99, 39, 199, 10, 28, False),
-    Effort(200_000, 99, 39, 199, 4, 20, False),
-    Effort(300_000, 99, 39, 199, 4, 17, False),
-    Effort(400_000, 99, 39, 199, 4, 14, True),
-    Effort(800_000, 39, 39, 39, 4, 11, True),
-    Effort(1_300_000, 39, 39, 39, 2, 8, True),
-    Effort(3_000_000, 39, 19, 39, 2, 6, True),
-    Effort(10_000_000, 19, 19, 39, 2, 3, True),
-    Effort(math.inf, 19, 19, 39, 2, 1, True),
+    Effort(500, 199, 99, 999, 3, 28, False, 0, 4),
+    Effort(2_000, 199, 99, 999, 3, 28, False, 4, 12),
+    Effort(5_000, 199, 39, 999, 3, 28, False, 8, 12),
+    Effort(30_000, 99, 39, 199, 3, 28, False, 24, 8),
+    Effort(80_000, 79, 39, 199, 3, 24, False, 48, 6),
+    Effort(200_000, 79, 39, 199, 2, 20, False, 16, 4),
+    Effort(300_000, 79, 39, 199, 2, 17, False, 8, 4),
+    Effort(400_000, 79, 39, 199, 2, 14, True, 4, 4),
+    Effort(800_000, 39, 39, 39, 2, 11, True, 2, 4),
+    Effort(1_300_000, 39, 39, 39, 2, 8, True, 0, 3),
+    Effort(3_000_000, 39, 19, 39, 2, 6, True, 0, 3),
+    Effort(10_000_000, 19, 19, 39, 2, 3, True, 0, 3),
+    Effort(math.inf, 19, 19, 39, 2, 1, True, 0, 3),
 )
 
 WITHOUT_A_SEARCH = 1 / 4

@@ -33,6 +33,10 @@ class Evidence(NamedTuple):
     nats: float
     approximate: bool = False
 
+    @classmethod
+    def of(cls, test: Test) -> "Evidence | None":
+        return None if test.log10_evalue is None else cls(test.log10_evalue * math.log(10), test.accuracy != "bound")
+
     @property
     def log10(self) -> float:
         return self.nats / math.log(10)

@@ -32,6 +32,7 @@ class Options:
     known_noise: bool = False
     beta: float | None = None
     max_groups: int | None = None
+    effort: float | None = None
 
     def __post_init__(self) -> None:
         for name, least in {"size": 2, "dimension": 1, "samples": 3, "max_groups": 0}.items():
@@ -43,6 +44,8 @@ class Options:
             real_number("density", self.density, 0, 1, strict=True)
         if self.inside is not None:
             real_number("inside", self.inside, 0, 1)
+        if self.effort is not None:
+            real_number("effort", self.effort, 0.01, 10_000)
         if self.beta is not None:
             real_number("beta", self.beta, 0, strict=True)
 

@@ -1,7 +1,7 @@
 """The settings that every stage of one run shares: seed, level, workers and progress."""
 
 import zlib
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
@@ -64,10 +64,13 @@ class Run:
         self, function: Callable[[np.random.Generator], R], stage: str, count: int
     ) -> Generator[R, None, None]:
         """Yield `function(stream)` for the first `count` streams of `stage`, in order, from the workers."""
-        task = partial(_on_stream, function, self.seed, stage)
-        for done, value in enumerate(imap(task, range(count), self.jobs, self.executor), 1):
+        return self.map(partial(_on_stream, function, self.seed, stage), stage, range(count))
+
+    def map(self, function: Callable[[Any], R], stage: str, items: Sequence[Any]) -> Generator[R, None, None]:
+        """Yield `function(item)` in order, from the workers. A cluster is sent the function once."""
+        for done, value in enumerate(imap(function, items, self.jobs, self.executor), 1):
             if self.progress:
-                self.progress(stage, done, count)
+                self.progress(stage, done, len(items))
             yield value
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from planted.counting.four_cycles import count_four_cycles, expected_counts
 from planted.counting.motifs import EDGES, TRIANGLES, Motif
-from planted.counting.residual import Indices, Residual, Vector, indicator
+from planted.counting.residual import Indices, Residual, Vector
 from planted.counting.triangles import count_triangles
 from planted.data import Data, Graph, Table
 from planted.groups.remainder import Remainder
@@ -36,40 +36,46 @@ def build_group(
 
 @dataclass(frozen=True, eq=False)
 class Subgraph:
-    """Sorted vertices of `residual`, and their kind. `cycles` are triangles, or a table's four-cycles."""
+    """Sorted vertices of `residual`, and their kind. `cycles` are triangles, or a table's four-cycles.
+
+    `chances` are the members' probabilities of belonging. A set that was given and not inferred has none.
+    """
 
     residual: Residual
     members: Indices
     kind: Kind
     sphere: Sphere | None = None
     cycles: Motif = TRIANGLES
+    chances: Vector | None = None
 
     @property
     def share(self) -> float:
         """The share of all edge ends that are the members'."""
         return float(self.residual.graph.degrees[self.members].sum() / max(2 * self.residual.graph.m, 1))
 
-    def z(self, motif: Motif) -> float:
-        return motif.z_among(self.residual, self.members)
-
-    def as_group(self, within: Remainder, rng: np.random.Generator, pvalue: float, null: str, found_by: str) -> Group:
-        """The result for users. `within` is what `residual` was made from."""
-        residual, source, probabilities = self.residual, within.source, self.residual.centring.probabilities
-        z = (EDGES if self.kind == "dense" else self.cycles).tally(residual, indicator(residual.n, self.members)).z
-        ranked = self.members[np.argsort(-z[self.members], kind="stable")]
+    def as_group(
+        self, within: Remainder, rng: np.random.Generator, pvalue: float, null: str, found_by: str, **fields: Any
+    ) -> Group:
+        """The result for users, in time that grows with the group alone. `within` is what `residual` was made from."""
+        inner, source, numbers = self.residual.restrict(self.members), within.source, within.numbers[self.members]
+        z = (EDGES if self.kind == "dense" else self.cycles).tally(inner, np.ones(inner.n)).z
+        ranked, probabilities = np.argsort(-z, kind="stable"), inner.centring.probabilities
         inside: Graph | Table
         if isinstance(source, Table):
-            rows, columns = ranked[within.numbers[ranked] < source.rows], ranked[within.numbers[ranked] >= source.rows]
-            sides = [(within.numbers[rows], z[rows]), (within.numbers[columns] - source.rows, z[columns])]
-            inside = Table(residual.graph.subgraph(np.r_[rows, columns]), len(rows))
+            parts = [ranked[numbers[ranked] < source.rows], ranked[numbers[ranked] >= source.rows]]
+            sides = [(numbers[parts[0]], z[parts[0]]), (numbers[parts[1]] - source.rows, z[parts[1]])]
+            inside = Table(inner.graph.subgraph(np.concatenate(parts)), len(parts[0]))
             observed = {"edges": inside.graph.m, "four_cycles": count_four_cycles(inside)}
-            expected = expected_counts(probabilities, ranked)
+            expected = expected_counts(probabilities, self.members)
             whole = self.kind != "dense" and inside.graph.m >= _WHOLE_TABLE * source.graph.m
         else:
-            sides, inside = [(within.numbers[ranked], z[ranked])], residual.graph.subgraph(ranked)
+            parts, sides, inside = [ranked], [(numbers[ranked], z[ranked])], inner.graph.subgraph(ranked)
             observed = {"edges": inside.m, "triangles": count_triangles(inside)}
-            expected = dict(zip(observed, probabilities.expected(ranked), strict=True))
-            whole = self.share >= WHOLE_NETWORK
+            expected = dict(zip(observed, probabilities.expected(self.members), strict=True))
+            whole = self.kind != "dense" and self.share >= WHOLE_NETWORK
+        if self.chances is not None:
+            for key, part in zip(("probabilities", "column_probabilities"), parts, strict=False):
+                fields[key] = self.chances[part].round(4).tolist()
         places = positions(inside, self.sphere.dimension, rng) if self.sphere else None
-        effects = {"kind": self.kind, "observed": observed, "expected": expected, "whole": whole}
-        return build_group(source, sides, self.sphere, places, pvalue=pvalue, null=null, found_by=found_by, **effects)
+        fields |= {"kind": self.kind, "observed": observed, "expected": expected, "whole": whole}
+        return build_group(source, sides, self.sphere, places, pvalue=pvalue, null=null, found_by=found_by, **fields)

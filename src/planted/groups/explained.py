@@ -9,16 +9,20 @@ from planted.counting.triangles import count_triangles
 from planted.data import Graph
 from planted.engine import Run
 from planted.nulls import Ensemble
+from planted.nulls.fitted import Fitted
 from planted.results import Explained
 
 _EDGES_DRAWN, _DRAWS = 2e5, (2, 40)
 """A mean count is taken over draws that hold about so many edges in all, within these limits."""
 
 
-def expected_triangles(null: Ensemble, run: Run) -> float:
+def expected_triangles(null: Fitted, run: Run) -> float:
     """The mean triangle count of a few draws: more for small graphs, whose counts vary most."""
+    stage = f"triangles from {null.name}"
+    if not isinstance(null, Ensemble):
+        null = Ensemble.shuffling(null.name, null.data, null.blocks, run.stream(f"start of {stage}"))
     draws = int(np.clip(_EDGES_DRAWN / max(null.observed.m, 1), *_DRAWS))
-    return float(np.mean(list(run.replicate(partial(_count_of_a_draw, null), f"triangles from {null.name}", draws))))
+    return float(np.mean(list(run.replicate(partial(_count_of_a_draw, null), stage, draws))))
 
 
 def _count_of_a_draw(null: Ensemble, rng: np.random.Generator) -> int:

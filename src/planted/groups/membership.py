@@ -1,6 +1,6 @@
-"""From a candidate of the search to the members of one group, with their number inferred.
+"""From a candidate of the search to the members of one group rich in cycles, with their number inferred.
 
-None of this changes a verdict: it starts from sets that are already significant.
+Evidence holds for any set, so nothing here can make a p-value wrong.
 """
 
 import math
@@ -33,35 +33,29 @@ class Schedule(NamedTuple):
 SCHEDULE = Schedule()
 
 
-def membership(
-    residual: Residual, motif: Motif, start: Indices, *, among: int | None = None, with_edges: bool = False
-) -> Vector:
+def membership(residual: Residual, motif: Motif, start: Indices, *, with_edges: bool = False) -> Vector:
     """Each vertex's chance of being a member, by expectation-maximisation (Dempster et al., 1977) from `start`.
 
     A step sets w_i = expit(logit(sum w / n) + log L_i), where L_i is the likelihood ratio of member to outsider for
-    the vertex's signed sum under the last w. The group's size and strength are re-estimated each time. If the
-    residual is only the part of a graph where members may be, `among` is the size of that graph. `with_edges` lets
-    a group of triangles be dense too.
+    the vertex's signed sum under the last w. The group's size and strength are re-estimated each time. `with_edges`
+    lets a group of triangles be dense too.
     """
     chances, before, slope = indicator(residual.n, start), np.zeros(residual.n), np.zeros(residual.n)
     if len(start) < 3:
         return chances
     steps, damping = SCHEDULE.steps_if_large if residual.is_large else SCHEDULE.steps, SCHEDULE.damping
     for least_cv2 in np.geomspace(SCHEDULE.first_cv2, SCHEDULE.last_cv2, steps):
-        prior = special.logit(min(chances.sum() / (among or residual.n), 1 - 0.5 / residual.n))
-        if motif == EDGES:
-            new = special.expit(prior + _edge_log_ratio(residual, chances))
-        else:
-            tally = motif.tally(residual, chances)
-            sums = tally.sums - before * motif.onsager(residual, slope, before * chances)
-            if with_edges:  # With what density alone gives taken out of the triangles, the two ratios add.
-                edges = EDGES.tally(residual, chances)
-                sums -= chances @ edges.sums / chances.sum() ** 2 * (edges.sums**2 - edges.variance) / 2
-                prior = prior + _edge_log_ratio(residual, chances)
-            log_ratio = _cycle_log_ratio(tally._replace(sums=sums), chances, least_cv2)
-            step = np.sqrt(tally.conditional) / 2
-            new, up, down = (special.expit(prior + log_ratio(sums + by)) for by in (0, step, -step))
-            before, slope = chances, damping * np.maximum(up - down, 0) / (2 * step)
+        prior = special.logit(min(chances.sum() / residual.n, 1 - 0.5 / residual.n))
+        tally = motif.tally(residual, chances)
+        sums = tally.sums - before * motif.onsager(residual, slope, before * chances)
+        if with_edges:  # With what density alone gives taken out of the triangles, the two ratios add.
+            edges = EDGES.tally(residual, chances)
+            sums -= chances @ edges.sums / chances.sum() ** 2 * (edges.sums**2 - edges.variance) / 2
+            prior = prior + _edge_log_ratio(residual, chances)
+        log_ratio = _cycle_log_ratio(tally._replace(sums=sums), chances, least_cv2)
+        step = np.sqrt(tally.conditional) / 2
+        new, up, down = (special.expit(prior + log_ratio(sums + by)) for by in (0, step, -step))
+        before, slope = chances, damping * np.maximum(up - down, 0) / (2 * step)
         new[new < SCHEDULE.least_chance] = 0
         if new.sum() < 3:
             break

@@ -1,6 +1,7 @@
 """What is left of a network or a table as groups are set aside."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -41,11 +42,20 @@ class Remainder:
         return self.graph
 
     def places(self, numbers: Any) -> Indices:
-        """Where the vertices with these numbers in `source` are here."""
-        return np.flatnonzero(np.isin(self.numbers, numbers))
+        """Where those of the vertices with these numbers in `source` that are left are here, in order."""
+        places = self._places[np.asarray(numbers, np.intp)]
+        return np.unique(places[places >= 0])
+
+    @cached_property
+    def _places(self) -> Indices:
+        places = np.full(graph_of(self.source).n, -1)
+        places[self.numbers] = np.arange(self.graph.n)
+        return places
 
     def without(self, members: Indices) -> "Remainder":
-        keep = outside(self.graph.n, members)
+        return self.only(outside(self.graph.n, members))
+
+    def only(self, keep: Indices) -> "Remainder":
         return Remainder(self.source, self.graph.subgraph(keep), self.numbers[keep])
 
     def fit(self, null: GraphNull, run: Run, stage: str) -> Ensemble:

@@ -8,20 +8,18 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from planted.counting.four_cycles import FourCycles
-from planted.counting.residual import Centring, Residual
 from planted.data import Graph, Table
-from planted.engine.effort import Effort, effort_for, network_work, table_work
 from planted.models.pairs import PairProbabilities
 from planted.nulls._swaps import Swaps
 from planted.nulls._trades import Trades
+from planted.nulls.fitted import Fitted, graph_of as graph_of
 
 _FIRST_RUN, _LONGEST_RUN = 4, 1024
 """In multiples of the chain's usual run: where the search for its mixing time starts, and where it gives up."""
 
 
 @dataclass(frozen=True, eq=False)
-class Ensemble:
+class Ensemble(Fitted):
     """What `fit` returns. Users call `sample` and `residual`; the rest serves the searches.
 
     `observed` is `data` as a bare graph, and under the null it is exchangeable with whatever `draw` gives.
@@ -68,29 +66,6 @@ class Ensemble:
             return replace(self.data, graph=canonical(graph))
         return canonical(graph, self.data.labels)
 
-    def residual(self, data: Graph | Table | None = None) -> Residual:
-        """B = A - P for a draw, or by default for the observed data."""
-        return Residual.of(self.observed if data is None else graph_of(data), self.centring)
-
-    @cached_property
-    def centring(self) -> Centring:
-        """Blocks need a higher rank than degrees do, and the largest networks can afford only a low one."""
-        n, sides = self.observed.n, 2 if isinstance(self.data, Table) else 1
-        if self.blocks is not None and self.blocks.max() >= sides and n < 50_000:
-            return Centring.of(self.probabilities, 40)
-        return Centring.of(self.probabilities, 16 if sides == 2 else 14 if n < 500_000 else 6)
-
-    @cached_property
-    def cycles(self) -> FourCycles:
-        """A table's motif."""
-        assert isinstance(self.data, Table)
-        return FourCycles(int(self.probabilities.classes[self.data.rows :].min()))
-
-    def effort(self, share: float = 1.0) -> Effort:
-        """The effort for this `share` of a full search. It rests on the null's edges, and never on those observed."""
-        count = table_work if isinstance(self.data, Table) else network_work
-        return effort_for(share * count(self.observed.n, float(self.probabilities.degrees.sum()) / 2))
-
     @cached_property
     def _mixing_steps(self) -> int:
         """Twice the first run that leaves no fewer of the start's edges in place, within noise, than half of it did.
@@ -107,10 +82,6 @@ class Ensemble:
                 break
             before = moved
         return steps
-
-
-def graph_of(data: Graph | Table) -> Graph:
-    return data.graph if isinstance(data, Table) else data
 
 
 def canonical(graph: Graph, labels: Any = None) -> Graph:

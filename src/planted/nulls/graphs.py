@@ -14,6 +14,7 @@ from planted.errors import InputError, real_number
 from planted.models.pairs import PairProbabilities, edges_between
 from planted.models.tables import uniform_table
 from planted.models.uniform import gnm, gnq
+from planted.nulls.baseline import Baseline
 from planted.nulls.ensemble import Ensemble, canonical, graph_of
 from planted.nulls.supplied import Supplied
 
@@ -47,6 +48,10 @@ class GraphNull(ABC):
     def fit_among(self, data: Graph | Table, numbers: Indices, rng: np.random.Generator) -> Ensemble:
         """Fit to `data`, whose vertices have these `numbers` in the source that the null was resolved on."""
 
+    def baseline(self, data: Graph | Table, numbers: Indices) -> Baseline | None:
+        """As `fit_among`, for evidence. None if only draws can speak against this null."""
+        return None
+
     def leaves_no_room(self, data: Graph | Table) -> bool:
         """Whether the data are too small to hide anything, or are all that the null allows."""
         if isinstance(data, Graph):
@@ -71,13 +76,18 @@ class Density(GraphNull):
     def fit_among(self, data: Graph | Table, numbers: Indices, rng: np.random.Generator) -> Ensemble:
         if isinstance(data, Graph):
             draw = partial(gnm, data.n, data.m) if self.q is None else partial(gnq, data.n, self.q)
-            probabilities = PairProbabilities.uniform(data.n, self.q or data.density)
         else:
-            shape = data.rows, data.columns
-            draw = partial(self._table, shape, data.graph.m)
-            density = self.q or data.graph.m / (data.rows * data.columns)
-            probabilities = PairProbabilities(data.sides, (1 - np.eye(2)) * density)
-        return Ensemble(self.name, data, graph_of(data), draw, probabilities, degree_corrected=False)
+            draw = partial(self._table, (data.rows, data.columns), data.graph.m)
+        return Ensemble(self.name, data, graph_of(data), draw, self._probabilities(data), degree_corrected=False)
+
+    def baseline(self, data: Graph | Table, numbers: Indices) -> Baseline:
+        probabilities = self._probabilities(data)
+        return Baseline(self.name, data, graph_of(data), probabilities, False, independent=self.q is not None)
+
+    def _probabilities(self, data: Graph | Table) -> PairProbabilities:
+        if isinstance(data, Graph):
+            return PairProbabilities.uniform(data.n, self.q or data.density)
+        return PairProbabilities(data.sides, (1 - np.eye(2)) * (self.q or data.graph.m / (data.rows * data.columns)))
 
     def _table(self, shape: tuple[int, int], filled: int, rng: np.random.Generator) -> Graph:
         filled = filled if self.q is None else int(rng.binomial(shape[0] * shape[1], self.q))
@@ -91,7 +101,13 @@ class Degrees(GraphNull):
     name = "degrees"
 
     def fit_among(self, data: Graph | Table, numbers: Indices, rng: np.random.Generator) -> Ensemble:
-        return Ensemble.shuffling(self.name, data, data.sides if isinstance(data, Table) else None, rng)
+        return Ensemble.shuffling(self.name, data, self._blocks(data, numbers), rng)
+
+    def baseline(self, data: Graph | Table, numbers: Indices) -> Baseline:
+        return Baseline.given_degrees(self.name, data, self._blocks(data, numbers))
+
+    def _blocks(self, data: Graph | Table, numbers: Indices) -> Indices | None:
+        return data.sides if isinstance(data, Table) else None
 
     def leaves_no_room(self, data: Graph | Table) -> bool:
         return super().leaves_no_room(data) or fixed_by_degrees(data)
@@ -136,8 +152,8 @@ class NumberedBlocks(Degrees):
     name = "blocks"
     blocks: Any
 
-    def fit_among(self, data: Graph | Table, numbers: Indices, rng: np.random.Generator) -> Ensemble:
-        return Ensemble.shuffling(self.name, data, np.unique(self.blocks[numbers], return_inverse=True)[1], rng)
+    def _blocks(self, data: Graph | Table, numbers: Indices) -> Indices:
+        return np.unique(self.blocks[numbers], return_inverse=True)[1]
 
 
 class Adapted(GraphNull):

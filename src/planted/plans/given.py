@@ -5,18 +5,21 @@ from typing import Any
 import numpy as np
 
 from planted import registry
-from planted.counting.motifs import EDGES
 from planted.counting.residual import Indices
 from planted.data import Graph, Table
 from planted.engine import Options, Run, compare
 from planted.engine.effort import WITHOUT_A_SEARCH
-from planted.groups import growth
+from planted.engine.evidence import Evidence, beside_draws, needs_draws
 from planted.groups.builder import Subgraph
+from planted.groups.by_draws import is_dense
+from planted.groups.discovery import SETTLED_ERROR
+from planted.groups.kinds import kind_of
 from planted.groups.remainder import Remainder
-from planted.nulls import Degrees, Ensemble
+from planted.nulls import Degrees
 from planted.nulls.ensemble import graph_of
+from planted.nulls.fitted import Fitted
 from planted.nulls.graphs import Adapted, GraphNull
-from planted.searches.named import NamedGroup
+from planted.searches.named import NamedGroup, with_shared_columns
 from planted.searches.supplied import SuppliedSearch, supplied_search
 from planted.searches.table_scan import BestRing
 
@@ -43,18 +46,32 @@ def without_a_scan(data: Graph | Table, null: GraphNull, options: Options, run: 
 
 
 def _named(data: Graph | Table, null: GraphNull, group: Indices, run: Run) -> dict[str, Any]:
+    """A named group pays nothing for its members. In a table they are rows, and pay for the columns of a ring."""
     whole = Remainder.in_random_order(data, run)
-    fitted, members = whole.fit(null, run, "null draws"), whole.places(group)
-    tested = compare(fitted, NamedGroup(members), run, "named group", fitted.effort(WITHOUT_A_SEARCH).draws)
-    if tested.pvalue > run.alpha:
-        return {"tests": tested.tests()}
-    ring = tested.candidates[-1]
-    if isinstance(ring, BestRing) and ring.rings and tested.pvalue_of("ring") <= run.alpha:
-        found = Subgraph(fitted.residual(), ring.rings[0].vertices, "dense", cycles=fitted.cycles)
+    members, baseline = whole.places(group), null.baseline(whole.data, whole.numbers)
+    tests, ring = NamedGroup(members).evidence(baseline) if baseline else ([], None)
+    evidence = {test.name: Evidence.of(test) for test in tests}
+    fitted: Fitted | None = baseline
+    if needs_draws(run, *evidence.values()):
+        fitted = whole.fit(null, run, "null draws")
+        tested = compare(fitted, NamedGroup(members), run, "named group", fitted.effort(WITHOUT_A_SEARCH).draws)
+        tests = [beside_draws(test, evidence.get(test.name)) for test in tested.tests()]
+        ring = next(
+            (ring.vertices for each in tested.candidates if isinstance(each, BestRing) for ring in each.rings), None
+        )
+    best = min(tests, key=lambda test: test.pvalue)
+    if best.pvalue > run.alpha or fitted is None:
+        return {"tests": tests}
+    if ring is not None and tests[-1].pvalue <= run.alpha:
+        found = Subgraph(fitted.residual(), ring, "dense", cycles=fitted.cycles)
     else:
-        found = _described(fitted, members, None, run)
-    listed = found.as_group(whole, run.stream("positions"), tested.pvalue, null.name, "group")
-    return {"tests": tested.tests(), "groups": [listed]}
+        found = described(fitted, members, None, run)
+    evalue = max((test.log10_evalue for test in tests if test.log10_evalue is not None), default=None)
+    fields: dict[str, Any] = {"log10_evalue": evalue, "accuracy": best.accuracy}
+    return {
+        "tests": tests,
+        "groups": [found.as_group(whole, run.stream("positions"), best.pvalue, null.name, "group", **fields)],
+    }
 
 
 def _supplied(
@@ -68,20 +85,18 @@ def _supplied(
     for test in sorted(tested.tests(), key=lambda test: -(test.z or 0)):
         members = tested.candidates[tested.best(test.name)].members
         if test.pvalue <= run.alpha and (test.size or 0) >= 2 and members.tobytes() not in groups:
-            found = _described(fitted, members, growth.SETTLED_ERROR, run)
+            found = described(fitted, members, SETTLED_ERROR, run)
             groups[members.tobytes()] = found.as_group(
-                whole, run.stream("positions"), test.pvalue, null.name, test.name
+                whole, run.stream("positions"), test.pvalue, null.name, test.name, accuracy=test.accuracy
             )
     return {"tests": tested.tests(), "groups": list(groups.values())[:most]}
 
 
-def _described(null: Ensemble, members: Indices, error_rate: float | None, run: Run) -> Subgraph:
+def described(null: Fitted, members: Indices, error_rate: float | None, run: Run) -> Subgraph:
     """The kind of a given set. A table's rows that come without columns get those that two of them share."""
     residual, table = null.residual(), null.data
-    if isinstance(table, Graph):
-        return growth.classify(residual, members, run.stream("shape"), error_rate)
-    if members[-1] < table.rows:
-        shared = table.rows + np.flatnonzero(table.to_scipy()[members].sum(axis=0) >= 2)
-        return Subgraph(residual, np.r_[members, shared], "unclear", cycles=null.cycles)
-    is_dense = EDGES.z_among(residual, members) > growth.SCHEDULE.dense_z
-    return Subgraph(residual, members, "dense" if is_dense else "unclear", cycles=null.cycles)
+    if isinstance(table, Table) and members[-1] < table.rows:
+        return Subgraph(residual, with_shared_columns(table, members), "unclear", cycles=null.cycles)
+    if isinstance(table, Graph) and (sphere := kind_of(null, members, run.stream("shape"), error_rate)):
+        return Subgraph(residual, members, "geometric", sphere)
+    return Subgraph(residual, members, "dense" if is_dense(null, members) else "unclear", cycles=null.cycles)

@@ -2,30 +2,38 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from planted.counting.triangles import count_triangles
 from planted.data import Graph
-from planted.engine import Options, Run, compare, conclude
+from planted.engine import Options, Run, conclude
 from planted.errors import InputError, whole_number
-from planted.groups.explained import explain
-from planted.groups.growth import classify
+from planted.groups.by_draws import list_communities
+from planted.groups.discovery import Findings, Searches, behind, discover
+from planted.groups.explained import expected_triangles, explain
+from planted.groups.listing import Stage
 from planted.groups.membership import strongest_component
-from planted.groups.network import NetworkDiscovery
 from planted.groups.remainder import Remainder
+from planted.nulls.baseline import Baseline
 from planted.nulls.graphs import Density, GraphNull
-from planted.plans.given import chosen_null, without_a_scan
+from planted.plans import search
+from planted.plans.given import chosen_null, described, without_a_scan
 from planted.results import Result, Test
 from planted.searches.exact import exact_test
+from planted.searches.louvain import as_blocks, fit_communities
 from planted.searches.network_scan import NetworkScan
 from planted.searches.reach import network_reach
 from planted.searches.totals import triangle_test
 from planted.theory.sphere import signed_triangle_moment
 
-_MOST_EDGES_TO_EXPLAIN = 5e6
-"""In a larger network, communities are not fitted merely to say how many triangles they explain."""
+_MOST_EDGES_FOR_BLOCKS = 5e5
+"""In a larger network, no blocks are fitted to explain its triangles or to search behind."""
+
+_MOST_WORK_TO_DRAW = 4e5
 
 
 def detect_in_network(graph: Graph, options: Options, run: Run) -> Result:
@@ -41,7 +49,7 @@ def detect_in_network(graph: Graph, options: Options, run: Run) -> Result:
         elif options.test.startswith("exact"):
             found = _exact(graph, null, q or graph.density, options, run)
         else:
-            found = _scan(graph, triangles, null, options, run)
+            found = _search(graph, triangles, null, options, run)
         if isinstance(null, Density):
             found["tests"] = [_with_threshold(test, q or graph.density, options) for test in found["tests"]]
         if not options.test.startswith("exact") and min(test.pvalue for test in found["tests"]) > run.alpha:
@@ -61,33 +69,55 @@ def _check(graph: Graph, options: Options) -> None:
         raise InputError("this test needs the blocks to be given (--blocks): fitted ones cannot decide a verdict")
 
 
-def _scan(graph: Graph, triangles: int, null: GraphNull, options: Options, run: Run) -> dict[str, Any]:
-    whole = Remainder.in_random_order(graph, run)
-    fitted = whole.fit(null, run, "null draws")
-    scan = NetworkScan.against(fitted, options.test, options.size)
-    verdict = compare(fitted, scan, run, "null draws", scan.effort.draws)
-    found: dict[str, Any] = {"tests": verdict.tests()}
+def _search(graph: Graph, triangles: int, null: GraphNull, options: Options, run: Run) -> dict[str, Any]:
+    whole, most = Remainder.in_random_order(graph, run), options.max_groups
+    searches = None if options.size else Searches.for_test(options, geometric="scan", dense="dense")
+    scan_for = partial(NetworkScan.against, test=options.test, size=options.size)
+    total = _total if options.test == "auto" else None
+    verdict = search.decide(whole, null, searches, scan_for, run, total, partial(_is_ordinary, triangles, run))
+    found: dict[str, Any] = {"tests": verdict.tests}
     if options.test == "triangles":
         return found
-    default_search = options.test == "auto" and options.size is None
-    communities = default_search and options.null in ("auto", "blocks") and options.blocks is None
-    discovery = NetworkDiscovery(whole, null, options, run, communities=communities)
-    expected = {} if isinstance(null, Density) else {null.name: discovery.null_triangles(fitted)}
-    if verdict.pvalue <= run.alpha and options.max_groups != 0:
-        if communities and options.null == "blocks":
-            discovery.notes.append("Fitted blocks cannot decide a verdict, so it is against degrees alone.")
-        elif discovery.in_turn(whole, verdict, options.max_groups or scan.effort.searches):
-            discovery.unexplained = None
-        if communities and discovery.unexplained:
-            found["tests"] += discovery.behind_communities(discovery.unexplained, verdict.pvalue)
-        if communities and (discovery.unexplained or graph.m <= _MOST_EDGES_TO_EXPLAIN):
-            expected["communities"] = discovery.community_fit(whole).triangles
-        found["extent"] = discovery.extent(whole, fitted.residual())
-    return found | {
-        "groups": discovery.groups,
-        "notes": discovery.notes,
-        "explained": explain(graph, triangles, expected),
-    }
+    expected = {}
+    if not isinstance(null, Density):
+        expected[null.name] = expected_triangles(verdict.drawn.null if verdict.drawn else verdict.fitted, run)
+    if verdict.pvalue > run.alpha or most == 0:
+        return found | {"explained": explain(graph, triangles, expected)}
+    groups, notes = [], []
+    if searches and verdict.findings and (listing := search.listing_for(verdict, null, run)):
+        fits_blocks = options.test == "auto" and options.null in ("auto", "blocks") and options.blocks is None
+        if fits_blocks and options.null == "blocks":
+            rest, notes = listing.whole, ["Fitted blocks cannot decide a verdict, so it is against degrees alone."]
+        else:
+            rest = discover(listing, verdict.findings, searches, run, most)
+            if not listing.listed and verdict.drawn and searches.dense and not verdict.fitted.effort().coarse:
+                list_communities(listing, verdict.drawn.null, run, verdict.pvalue)
+        if fits_blocks and graph.m <= _MOST_EDGES_FOR_BLOCKS:
+            blocks = _fitted_blocks(listing.whole, run)
+            expected["communities"] = expected_triangles(blocks.baseline, run)
+            if rest and (notes or sum(not each.proposal.sphere for each in listing.listed) > 1):
+                blocks = blocks if rest is listing.whole else _fitted_blocks(rest, run)
+                found["tests"] += search.tests_of(behind(listing, blocks, searches, run), searches)
+        groups = listing.groups(run, most)
+    if not notes:
+        groups = groups or search.faint_group(verdict, whole, null, run)
+    found |= search.summary(groups, verdict, whole, null, most)
+    return found | {"notes": notes + found["notes"], "explained": explain(graph, triangles, expected)}
+
+
+def _total(findings: Findings) -> Test:
+    baseline = findings.stage.baseline
+    return baseline.triangles().test("triangles", findings.count, baseline.name, z=findings.z)
+
+
+def _is_ordinary(triangles: int, run: Run, findings: Findings) -> bool:
+    return findings.stage.baseline.effort().work > _MOST_WORK_TO_DRAW and findings.z < -special.ndtri(2 * run.alpha)
+
+
+def _fitted_blocks(stage: Stage, run: Run) -> Stage:
+    graph = stage.rest.graph
+    blocks = as_blocks(fit_communities(graph, run.stream("communities", graph.n)))
+    return Stage(stage.rest, Baseline.given_degrees("fitted blocks", graph, blocks))
 
 
 def _exact(graph: Graph, null: GraphNull, q: float, options: Options, run: Run) -> dict[str, Any]:
@@ -98,10 +128,14 @@ def _exact(graph: Graph, null: GraphNull, q: float, options: Options, run: Run) 
     if test.pvalue > run.alpha:
         names = ", ".join(map(str, graph.names(np.sort(whole.numbers[best]))))
         return {"tests": [test], "notes": [f"The best set, which chance can match, is: {names}."]}
-    found = classify(fitted.residual(), strongest_component(fitted.residual(), best), run.stream("shape"))
+    found = described(fitted, strongest_component(fitted.residual(), best), None, run)
+    baseline = null.baseline(whole.data, whole.numbers)
+    fields = search.with_evidence(baseline, found, test.pvalue, run) if baseline else {"pvalue": test.pvalue}
+    test = replace(test, log10_evalue=fields.get("log10_evalue"))
+    fields["accuracy"] = test.accuracy
     return {
         "tests": [test],
-        "groups": [found.as_group(whole, run.stream("positions"), test.pvalue, null.name, test.name)],
+        "groups": [found.as_group(whole, run.stream("positions"), null=null.name, found_by=test.name, **fields)],
     }
 
 

@@ -17,9 +17,18 @@ class Schedule(NamedTuple):
     first_mu: float = 0.7
     last_mu: float = 3.0
     dropped: float = 0.004  # The lightest vertices, this share of the squared weight, are left out of the sums.
+    noise: float = 0.0  # A restart adds a random field of this spread, which fades to nothing over the rounds,
+    renewal: float = 0.2  # and draws this share of its variance afresh in each.
 
 
-def pass_messages(residual: Residual, motif: Motif, schedule: Schedule, start: Vector, prior: Vector | float) -> Vector:
+def pass_messages(
+    residual: Residual,
+    motif: Motif,
+    schedule: Schedule,
+    start: Vector,
+    prior: Vector | float,
+    rng: np.random.Generator | None = None,
+) -> Vector:
     """Each vertex's log odds of belonging to a group rich in `motif`, up to a constant.
 
     From the field h = `start`, each round computes
@@ -33,7 +42,12 @@ def pass_messages(residual: Residual, motif: Motif, schedule: Schedule, start: V
     """
     base = math.log(schedule.share / (1 - schedule.share)) + prior
     field, before, slope = start, np.zeros(residual.n), np.zeros(residual.n)
-    for mu in np.geomspace(schedule.first_mu, schedule.last_mu, schedule.rounds):
+    noise = rng.standard_normal(residual.n) if rng else 0.0
+    spreads = np.linspace(schedule.noise, 0, schedule.rounds)
+    for mu, spread in zip(np.geomspace(schedule.first_mu, schedule.last_mu, schedule.rounds), spreads, strict=True):
+        if rng:
+            noise = math.sqrt(1 - schedule.renewal) * noise + rng.normal(0, math.sqrt(schedule.renewal), residual.n)
+            field = field + spread * noise
         weights = _without_lightest(1 / (1 + np.exp(-np.clip(base + field, -30, 30))), schedule.dropped)
         tally = motif.tally(residual, weights)
         sums = tally.sums - before * motif.onsager(residual, slope * weights * (1 - weights), before * weights)

@@ -10,7 +10,7 @@ from planted.counting.residual import Residual, Vector
 from planted.data import Graph
 from planted.engine import Candidate
 from planted.engine.effort import WITHOUT_A_SEARCH, Effort
-from planted.nulls import Ensemble
+from planted.nulls.fitted import Fitted
 from planted.searches import message_passing
 from planted.searches.peeling import ONE_BY_ONE, RESOLUTION, peel, size_grid
 
@@ -63,7 +63,7 @@ class NetworkScan:
     effort: Effort
 
     @classmethod
-    def against(cls, null: Ensemble, test: str, size: int | None = None) -> Self:
+    def against(cls, null: Fitted, test: str, size: int | None = None) -> Self:
         """Plan `test` for groups of a known `size`, or of any."""
         motifs, degrees, tuning = _MOTIFS[test], null.probabilities.degrees, SCHEDULE
         effort, n, mean = null.effort(1 if motifs else WITHOUT_A_SEARCH), len(degrees), float(degrees.mean())
@@ -79,18 +79,21 @@ class NetworkScan:
             prior = tuning.degree_weight * (degrees - mean) / binomial**0.5
         return cls(test in ("auto", "triangles"), motifs, sizes, size, rounds, prior, effort)
 
-    def candidates(self, data: Graph, null: Ensemble) -> list[Candidate]:
+    def candidates(self, data: Graph, null: Fitted) -> list[Candidate]:
         """The total and a set of known size are scored by their signed count, and other sets by its z."""
         residual = null.residual(data)
         count, _, tally = TRIANGLES.total(residual)
         found, z = [Candidate("triangles", count, None, RESOLUTION)] if self.with_total else [], tally.z
         for motif in self.motifs:
-            ranking = self._ranking(residual, motif, z) if motif == EDGES or self.rounds else z
+            ranking = self.ranking(residual, motif, z)
             sets = peel(residual, motif, ranking, self.sizes, exact=self.size is not None)
             found += sets if self.size is None else sets[-1:]
         return found
 
-    def _ranking(self, residual: Residual, motif: Motif, z: Vector) -> Vector:
+    def ranking(self, residual: Residual, motif: Motif, z: Vector) -> Vector:
+        """Vertices' log odds by message passing, from the z of their signed triangles."""
+        if motif != EDGES and not self.rounds:
+            return z
         tuning = SCHEDULE
         if motif == EDGES:
             least, every = tuning.edge_rounds

@@ -11,7 +11,7 @@ from planted.counting.residual import Indices, Residual, Vector
 from planted.data import Graph, Table
 from planted.engine import Candidate
 from planted.engine.effort import WITHOUT_A_SEARCH, Effort
-from planted.nulls import Ensemble
+from planted.nulls.fitted import Fitted
 from planted.searches import message_passing
 from planted.searches.peeling import RESOLUTION, peel_in_steps
 from planted.searches.rings import Ring, RingFinder
@@ -60,16 +60,17 @@ class TableScan:
     effort: Effort
 
     @classmethod
-    def against(cls, null: Ensemble, test: str) -> Self:
+    def against(cls, null: Fitted, test: str) -> Self:
         effort = null.effort(WITHOUT_A_SEARCH if test == "four-cycles" else 1)
         sizes, size, ratio = [], float(null.observed.n), SCHEDULE.coarse_ratio if effort.coarse else SCHEDULE.ratio
         while test in ("auto", "geometry") and (size := size * ratio) >= SCHEDULE.least_size:
             sizes.append(int(size))
+        assert isinstance(null.cycles, FourCycles)
         return cls(test, null.cycles, sizes, effort)
 
-    def candidates(self, data: Graph, null: Ensemble) -> list[Candidate]:
+    def candidates(self, data: Graph, null: Fitted) -> list[Candidate]:
         residual = null.residual(data)
-        rings = [BestRing.of(self._rings(residual))] if self.test in ("auto", "ring") else []
+        rings = [BestRing.of(self.rings(residual))] if self.test in ("auto", "ring") else []
         if self.test == "ring":
             return [*rings]
         count, _, tally = self.cycles.total(residual)
@@ -87,7 +88,7 @@ class TableScan:
             side[np.argsort(side)[-SCHEDULE.least_side :]] = np.inf
         return np.sort(np.argsort(-ranking, kind="stable")[:size])
 
-    def _rings(self, residual: Residual) -> list[Ring]:
+    def rings(self, residual: Residual) -> list[Ring]:
         """Local seeds find rings whose pairs of rows stand out.
 
         Message passing finds those of a full table, and the busiest rows those that are much of the table.

@@ -1,0 +1,154 @@
+"""The search for a set rich in triangles or four-cycles: peeling, restarts of message passing, and growing."""
+
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from planted.counting.motifs import EDGES, TRIANGLES
+from planted.counting.residual import Indices, Vector
+from planted.data import Graph
+from planted.engine import Candidate, Run
+from planted.engine.effort import Effort
+from planted.groups.membership import membership, strongest_component
+from planted.groups.separation import nucleus, one_part
+from planted.nulls.baseline import Baseline, Judged
+from planted.nulls.fitted import Fitted
+from planted.searches import message_passing
+from planted.searches.network_scan import NetworkScan
+from planted.searches.peeling import peel, peel_in_steps
+from planted.searches.table_scan import TableScan
+from planted.theory.counting import log_choose
+
+
+class Schedule(NamedTuple):
+    """Set by trial. `benchmarks/graph_power.py` measures the power and recovery that they give together."""
+
+    restart: message_passing.Schedule = message_passing.Schedule(36, 0.14, 1.3, 1.8, dropped=0.03, noise=0.7)
+    start: tuple[float, float] = (0.7, -0.25)  # The first field, as slope and offset on each vertex's z.
+    sizes: tuple[float, ...] = (0.2, 0.14, 0.1, 0.07, 0.05, 0.035)  # A restart is peeled to these shares of n.
+    wave: int = 8  # Of so many restarts,
+    grown: int = 2  # so many of the most promising are grown and judged.
+
+
+SCHEDULE = Schedule()
+
+
+class Grown(NamedTuple):
+    """A connected set, its members' probabilities, and the expected share of its cycles that are misplaced."""
+
+    members: Indices
+    chances: Vector
+    error_rate: float
+
+
+class Geometric(NamedTuple):
+    grown: Grown
+    judged: Judged
+
+
+@dataclass(frozen=True, eq=False)
+class GeometricSearch:
+    """`z` is each vertex's excess of cycles. Searching stops at the first set with `enough` nats."""
+
+    baseline: Baseline
+    z: Vector
+    effort: Effort
+    enough: float
+
+    def broad(self, run: Run, stage: str) -> Geometric:
+        """From the scan that null draws go through, and from the whole of the data."""
+        baseline, residual = self.baseline, self.baseline.residual()
+        if isinstance(baseline.data, Graph):
+            scan = NetworkScan.against(baseline, "scan")
+            peeled = peel(residual, TRIANGLES, scan.ranking(residual, TRIANGLES, self.z), scan.sizes, exact=False)
+        else:
+            peeled = TableScan.against(baseline, "geometry").peeled(residual, self.z.copy())
+        starts = [max(peeled, key=key).members for key in (self._promise, self._gain)] if peeled else []
+        if isinstance(baseline.data, Graph) and not self.effort.coarse:
+            starts.append(nucleus(residual, starts[0]))
+        outcomes = list(run.map(partial(grow, baseline), stage, list({s.tobytes(): s for s in starts}.values())))
+        everyone = strongest_component(residual, np.arange(residual.n))
+        outcomes.append(Grown(everyone, np.ones(len(everyone)), 0.0))
+        scored = (Candidate("", baseline.cycles.z_among(residual, each.members), each.members) for each in outcomes)
+        return self._judged(outcomes[int(np.argmax([self._gain(each) for each in scored]))])
+
+    def deep(self, best: Geometric, run: Run, stage: str) -> Geometric:
+        """Restart message passing under a fading random field, so that each run settles somewhere else."""
+        if not isinstance(self.baseline.data, Graph) or not NetworkScan.against(self.baseline, "scan").rounds:
+            return best
+        with closing(run.replicate(self._restart, stage, self.effort.restarts)) as restarts:
+            while best.judged.nats < self.enough and (wave := list(islice(restarts, SCHEDULE.wave))):
+                for start in sorted(wave, key=self._promise)[-SCHEDULE.grown :]:
+                    best = max(best, self._judged(grow(self.baseline, start.members)), key=_nats)
+        return best
+
+    def separated(self, found: Geometric, rng: np.random.Generator) -> Geometric:
+        """A search may return several groups as one. Keep one part while the parts have more evidence apart."""
+        residual = self.baseline.residual()
+        if not isinstance(self.baseline.data, Graph):
+            return found
+        members = found.grown.members
+        if len(part := one_part(residual, members, rng)) == len(members):
+            return found
+        others = np.setdiff1d(members, part, assume_unique=True)
+        one = max(
+            (self._judged(grow(self.baseline, part, without)) for without in (None, others)), key=self._apart(others)
+        )
+        rest = np.setdiff1d(members, one.grown.members, assume_unique=True)
+        together = _nats(one) + (max(self.baseline.geometric(rest).nats, 0) if len(rest) >= 3 else 0)
+        return one if together > _nats(found) else found
+
+    def _apart(self, others: Indices):
+        return lambda found: (np.isin(others, found.grown.members).mean() < 0.5, _nats(found))
+
+    def _restart(self, rng: np.random.Generator) -> Candidate:
+        residual, (slope, offset) = self.baseline.residual(), SCHEDULE.start
+        ranking = message_passing.pass_messages(
+            residual, TRIANGLES, SCHEDULE.restart, slope * self.z + offset, 0.0, rng
+        )
+        sizes = [max(int(share * residual.n), 4) for share in SCHEDULE.sizes]
+        return max((each for each, *_ in peel_in_steps(residual, TRIANGLES, ranking, sizes)), key=self._promise)
+
+    def _judged(self, grown: Grown) -> Geometric:
+        return Geometric(grown, self.baseline.geometric(grown.members))
+
+    def _promise(self, candidate: Candidate) -> float:
+        """The log ratio that its z suggests, over the cost of naming it: much the same at any size by chance."""
+        return float(max(candidate.statistic, 0) ** 2 / 2 / self._cost(candidate))
+
+    def _gain(self, candidate: Candidate) -> float:
+        return float(max(candidate.statistic, 0) ** 2 / 2 - 2 * self._cost(candidate))
+
+    def _cost(self, candidate: Candidate) -> float:
+        n = self.baseline.observed.n
+        return float(log_choose(n, len(candidate.members)) + 2 * np.log(n))
+
+
+def _nats(found: Geometric) -> float:
+    return found.judged.nats
+
+
+def grow(null: Fitted, start: Indices, without: Indices | None = None) -> Grown:
+    """The connected group that `start` grows into by its cycles, among the vertices that are not `without`."""
+    residual, motif, allowed = null.residual(), null.cycles, np.arange(null.observed.n)
+    if without is not None:
+        allowed = np.setdiff1d(allowed, without, assume_unique=True)
+        residual, start = residual.restrict(allowed), np.searchsorted(allowed, start)
+    chances = membership(residual, motif, start)
+
+    def has_excess_edges(members: Indices) -> bool:
+        return bool(max(EDGES.z_among(residual, members), 0) ** 2 / 2 > log_choose(residual.n, len(members)))
+
+    if motif == TRIANGLES and has_excess_edges(start):
+        denser = membership(residual, motif, np.flatnonzero(chances > 0.5), with_edges=True)
+        if denser.sum() > chances.sum() / 2 and has_excess_edges(np.flatnonzero(denser > 0.5)):
+            chances = denser
+    members = np.flatnonzero(chances > 0.5)
+    members = strongest_component(residual, members if len(members) >= motif.order else start)
+    weight = residual.triangle_variance(chances, chances)
+    error_rate = float(np.minimum(chances, 1 - chances) @ weight / (chances @ weight + 1e-300))
+    return Grown(allowed[members], chances[members], error_rate)

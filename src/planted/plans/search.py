@@ -1,0 +1,124 @@
+"""The default run on a network or a table: search the data, let evidence or else null draws decide, list the groups."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from planted.engine import Run, compare
+from planted.engine.evidence import Evidence, beside_draws, needs_draws
+from planted.groups import by_draws
+from planted.groups.builder import Subgraph
+from planted.groups.discovery import Findings, Searches, is_diffuse
+from planted.groups.listing import Listing, Stage
+from planted.groups.remainder import Remainder
+from planted.nulls import Ensemble
+from planted.nulls.baseline import Baseline
+from planted.nulls.fitted import Fitted
+from planted.nulls.graphs import GraphNull
+from planted.results import Group, Test
+
+MORE_GROUPS = "There may be more groups than are listed; max_groups (--max-groups) sets the limit."
+ONE_SEARCH = "The rest was not searched for further groups, since a null of your own cannot be refitted to a part."
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """The tests, and whatever they rest on: a deep search's `findings`, null draws, or both."""
+
+    tests: list[Test]
+    findings: Findings | None
+    drawn: by_draws.Scanned | None
+
+    @property
+    def pvalue(self) -> float:
+        return min((test.pvalue for test in self.tests), default=1.0)
+
+    @property
+    def fitted(self) -> Fitted:
+        assert self.findings or self.drawn
+        return self.findings.stage.baseline if self.findings else self.drawn.null  # type: ignore[union-attr]
+
+
+def decide(
+    whole: Remainder,
+    null: GraphNull,
+    searches: Searches | None,
+    scan_for: Callable[[Ensemble], Any],
+    run: Run,
+    total: Callable[[Findings], Test] | None = None,
+    skipped: Callable[[Findings], bool] = lambda _: False,
+) -> Verdict:
+    """Without `searches`, or under a null that gives no evidence, draws alone decide.
+
+    `total` tests all the cycles together, and `skipped` says where draws would be long and the data look ordinary.
+    """
+    stage = Stage.of(whole, null) if searches else None
+    findings = Findings.of(stage, searches, run, "search") if stage and searches else None
+    tests = [*([total(findings)] if total else []), *tests_of(findings, searches)] if findings and searches else []
+    evidence = {test.name: Evidence.of(test) for test in tests}
+    if not needs_draws(run, *evidence.values()):
+        return Verdict(tests, findings, None)
+    if findings and run.resamples is None and skipped(findings):
+        return Verdict([without_draws(test) for test in tests], findings, None)
+    fitted = whole.fit(null, run, "null draws")
+    scan = scan_for(fitted)
+    drawn = compare(fitted, scan, run, "null draws", scan.effort.draws)
+    return Verdict([beside_draws(test, evidence.get(test.name)) for test in drawn.tests()], findings, drawn)
+
+
+def without_draws(test: Test) -> Test:
+    """A p-value may always be raised, so draws can be left out at p = 1."""
+    return replace(
+        test, pvalue=1.0, calibration="no draws, since the data are large and look ordinary", accuracy="bound"
+    )
+
+
+def tests_of(findings: Findings, searches: Searches) -> list[Test]:
+    baseline, best = findings.stage.baseline, {}
+    if findings.geometric:
+        best[searches.geometric] = findings.geometric.grown.members, findings.geometric.judged
+    if findings.dense:
+        densest = max(findings.dense, key=lambda each: each.judged.nats)
+        best[searches.dense] = densest.members, densest.judged
+    return [
+        baseline.evidence(judged.nats).test(str(name), judged.log_ratio, baseline.name, len(members))
+        for name, (members, judged) in best.items()
+        if judged.cost < float("inf")
+    ]
+
+
+def listing_for(verdict: Verdict, null: GraphNull, run: Run) -> Listing | None:
+    """No group's p-value is below the verdict's."""
+    speak = partial(Evidence.fields, floor=verdict.pvalue)
+    return Listing(null, verdict.findings.stage, run.alpha, speak) if verdict.findings else None
+
+
+def faint_group(verdict: Verdict, whole: Remainder, null: GraphNull, run: Run) -> list[Group]:
+    """The one group that null draws single out, if they do, with its evidence for the record."""
+    if not verdict.drawn or not (choice := by_draws.strongest(verdict.drawn, run)):
+        return []
+    found, pvalue, test = choice
+    fields = {"accuracy": "exact" if verdict.drawn.null.exact else "approximate"}
+    if baseline := null.baseline(whole.data, whole.numbers):
+        fields = with_evidence(baseline, found, pvalue, run)
+        pvalue = fields.pop("pvalue")
+    return [found.as_group(whole, run.stream("positions"), pvalue, null.name, test, **fields)]
+
+
+def with_evidence(baseline: Baseline, found: Subgraph, pvalue: float, run: Run) -> dict[str, Any]:
+    """The fields of a searched group that has this p-value from draws or a bound."""
+    nats = max(judge(found.members).nats for judge in (baseline.dense, baseline.geometric))
+    return {"pvalue": pvalue, "log10_evalue": baseline.evidence(nats).log10, "accuracy": "exact"}
+
+
+def summary(
+    groups: list[Group], verdict: Verdict, whole: Remainder, null: GraphNull, most: int | None
+) -> dict[str, Any]:
+    """The groups with their notes and their extent. It is diffuse if most signed cycles touch none of them."""
+    notes = [ONE_SEARCH] if groups and not null.refits else [MORE_GROUPS] if len(groups) == most else []
+    if groups and groups[0].whole:
+        return {"groups": groups, "notes": notes, "extent": "whole"}
+    members = whole.places([index for group in groups for index in group.indices])
+    diffuse = not groups or is_diffuse(verdict.fitted, members)
+    return {"groups": groups, "notes": notes, "extent": "diffuse" if diffuse else "groups"}
