@@ -6,7 +6,8 @@ Given the degrees, the number x of edges inside fixes the other counts, and by H
 least the sum over those cells of N KL(observed / N, expected / N), for N pairs.
 
 Given the degrees, the mean of q / p is Q(degrees) / P(degrees). By the local limit theorem that is about the product
-over vertices of sqrt(v_P / v_Q) at most, for degrees of variance v, and each ratio here is divided by it.
+over vertices of sqrt(v_P / v_Q) at most, for degrees of variance v, and each ratio here is divided by it. The
+degrees are not independent, chiefly because they fix the members' sum, so that sum is counted as one more.
 
 A network is handled as a table of ordered pairs, so that its sums count every pair twice.
 """
@@ -124,8 +125,18 @@ def _odds_factor(cells: Vector, row: int, column: int, smoothing: float) -> floa
 
 @register_jitable  # type: ignore[untyped-decorator]
 def _narrowing(variance: float, under_q: float) -> float:
-    """The log of how much likelier a degree can be under Q. With no spread left it is certain, which caps that."""
-    return max(min(math.log((variance + 1e-9) / max(under_q, 1e-9)), math.log(2 * math.pi * variance + 1.11)), 0.0) / 2
+    """The log of how much likelier a degree can be under Q than it is under P.
+
+    The peak of a Poisson law lies above or below the normal one's by a share of up to about 1 / (6 v) in all. A degree
+    with no spread left is certain, and under P its chance is at least about 1 / sqrt(2 pi v + e^2 - 2 pi).
+    """
+    normal = max(math.log((variance + 1e-9) / max(under_q, 1e-9)), 0.0) / 2
+    return min(normal + min(normal, 1 / (6 * max(under_q, 1e-9))), _certainty(variance))
+
+
+@register_jitable  # type: ignore[untyped-decorator]
+def _certainty(variance: float) -> float:
+    return math.log(2 * math.pi * (variance - 1) + math.e**2) / 2
 
 
 @register_jitable  # type: ignore[untyped-decorator]
@@ -264,16 +275,18 @@ def _assess(background: Background, members: Vertices, scratch: Scratch) -> Any:
     share = min(max((edges - expected) / max(pairs - expected, 1e-9), 1e-9), 1 - 1e-9)
     step = min(max(round((math.log(share / (1 - share)) - _LEAST_LOGIT) / _LOGIT_STEP), 0), SHARES - 1)
     odds = math.exp(_LEAST_LOGIT + _LOGIT_STEP * step)
-    overlay, misfit, columns = -half * pairs * math.log1p(odds), 0.0, 0.0
+    overlay, misfit, spread, columns = -half * pairs * math.log1p(odds), 0.0, 0.0, 0.0
     for i in members:
         c, degree = classes[i], background.offsets[i + 1] - background.offsets[i]
         columns += i >= background.rows
         if background.fixed_degrees:  # Vertices that share a class may not have quite its degree.
             misfit += (degree - totals[0, c]) ** 2 / (2 * totals[1, c] + 1e-3)
+            spread += totals[1, c]
         for edge in range(background.offsets[i], background.offsets[i + 1]):
             j = background.indices[edge]
             if j > i and scratch.inside[j]:
                 overlay += math.log1p(odds / max(tables[0, c, classes[j]], 1e-12))
+    misfit += _certainty(spread) if background.fixed_degrees else 0.0
     community = cell_log_ratio(background, cells, True) - misfit
     overlay, correction, f = overlay - misfit, misfit, odds / (1 + odds)
     factors = np.empty((2, 2))
