@@ -130,8 +130,10 @@ def _narrowing(variance: float, under_q: float) -> float:
     The peak of a Poisson law lies above or below the normal one's by a share of up to about 1 / (6 v) in all. A degree
     with no spread left is certain, and under P its chance is at least about 1 / sqrt(2 pi v + e^2 - 2 pi).
     """
-    normal = max(math.log((variance + 1e-9) / max(under_q, 1e-9)), 0.0) / 2
-    return min(normal + min(normal, 1 / (6 * max(under_q, 1e-9))), _certainty(variance))
+    excess = max((variance + 1e-9) / max(under_q, 1e-9) - 1, 0.0)
+    normal = (math.log1p(excess) if excess > 0.01 else excess) / 2
+    total = normal + min(normal, 1 / (6 * max(under_q, 1e-9)))
+    return min(total, _certainty(variance)) if excess > 0.01 else total
 
 
 @register_jitable  # type: ignore[untyped-decorator]

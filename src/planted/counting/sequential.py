@@ -34,7 +34,7 @@ class Schedule(NamedTuple):
     shift_step: float = 0.1  # The set's own density is a whole number of these steps in log odds from the null's.
     one_by_one: int = 100  # With n vertices so far, the next (n / this)^2 share one covariance,
     largest_step: float = 0.1  # up to this share of n.
-    most_vertices: int = 1200  # Pairs beyond so many vertices a side keep the null's probabilities.
+    most_vertices: int = 400  # Pairs beyond so many vertices a side keep the null's probabilities.
 
 
 SCHEDULE = Schedule()

@@ -17,7 +17,7 @@ from planted.groups.builder import Subgraph
 from planted.groups.discovery import is_a_group
 from planted.groups.geometric import grow
 from planted.groups.kinds import kind_of
-from planted.groups.listing import Listing, Proposal, chosen_among
+from planted.groups.listing import Listing, Proposal
 from planted.groups.membership import membership, strongest_component
 from planted.nulls import Ensemble
 from planted.nulls.baseline import Baseline
@@ -29,6 +29,10 @@ from planted.searches.peeling import nearest_size
 Scanned = Comparison[Ensemble, Any]
 
 _RESOLUTIONS = (0.7, 1, 2)
+_FARE = 0.6
+"""The share of the cost of naming that a community's score pays. Draws pay for the search, so this only evens out
+large sets and small ones: the best of a null draw falls further short of its cost the larger it is."""
+
 _KNOWN_SIZE_ERROR = 0.03
 
 
@@ -91,7 +95,7 @@ def is_dense(null: Fitted, members: Indices) -> bool:
 
 
 def list_communities(listing: Listing, null: Ensemble, run: Run, floor: float) -> None:
-    """Rank the evidence of a network's communities among the best that the same search finds in null draws."""
+    """Rank the scores of a network's communities among the best that the same search finds in null draws."""
     stage = listing.whole
     found = _communities(stage.baseline, run.stream("communities"))
     simulate, draws = partial(_best_of_a_draw, null), null.effort().later_draws
@@ -100,11 +104,10 @@ def list_communities(listing: Listing, null: Ensemble, run: Run, floor: float) -
     def speak(evidence: Evidence) -> dict[str, Any]:
         pvalue = calibration.pvalue_of(float((evidence.nats - calibration.centre[0]) / calibration.spread[0]))
         accuracy = "approximate" if listing.listed else "exact"
-        return {"pvalue": max(pvalue, floor), "log10_evalue": evidence.log10, "accuracy": accuracy}
+        return {"pvalue": max(pvalue, floor), "accuracy": accuracy}
 
-    ranked = replace(listing, speak=speak)
-    passing = [Proposal(stage, *each, found_by="communities") for each in found if ranked.passes(each.judged.nats)]
-    ranked.add(stage, chosen_among(passing))
+    ranked = replace(listing, speak=speak, fare=_FARE)
+    ranked.add(stage, ranked.chosen_among([Proposal(stage, *each, found_by="communities") for each in found]))
 
 
 def _communities(baseline: Baseline, rng: np.random.Generator) -> list[Dense]:
@@ -114,7 +117,7 @@ def _communities(baseline: Baseline, rng: np.random.Generator) -> list[Dense]:
 
 
 def _best(found: list[Dense]) -> float:
-    return max((each.judged.nats for each in found), default=-100.0)
+    return max((each.judged.log_ratio - _FARE * each.judged.cost for each in found), default=-100.0)
 
 
 def _best_of_a_draw(null: Ensemble, rng: np.random.Generator) -> float:

@@ -11,9 +11,9 @@ from planted.engine import Options, Run
 from planted.engine.evidence import CERTAIN
 from planted.groups.geometric import Geometric, GeometricSearch
 from planted.groups.kinds import kind_of
-from planted.groups.listing import Listing, Proposal, Stage, chosen_among
+from planted.groups.listing import Listing, Proposal, Stage
 from planted.nulls.fitted import Fitted
-from planted.searches.dense import DenseSearch
+from planted.searches.dense import Dense, DenseSearch
 
 SETTLED_ERROR = 0.02
 """The share of wrong members that is allowed for in a set that was grown by its edges."""
@@ -33,36 +33,52 @@ class Searches:
         names = [name if options.test in ("auto", name) else None for name in (geometric, dense)]
         return cls(names[0], names[1], options.effort or 1.0) if any(names) else None
 
+    def later(self) -> Self:
+        """Once there is a verdict, half as deep."""
+        return replace(self, depth=self.depth / 2)
+
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """One search of one stage: the signed count of its cycles, its best set rich in them, and its dense sets."""
+    """One search of one stage: its signed cycles, its best set rich in them, and its dense sets.
+
+    `chosen` holds the dense sets with evidence that together explain most, each with the parts that it replaced.
+    """
 
     stage: Stage
     count: float
     z: float
     geometric: Geometric | None
-    dense: list[Proposal]
+    densest: Dense | None
+    chosen: dict[Proposal, list[Proposal]]
     search: GeometricSearch
 
     @classmethod
-    def of(cls, stage: Stage, searches: Searches, run: Run, name: str) -> Self:
+    def of(cls, listing: Listing, stage: Stage, searches: Searches, run: Run, name: str) -> Self:
         """Restarts are spent only while nothing is certain, since whatever they miss is left for the next search."""
         baseline, least = stage.baseline, -math.log(run.alpha)
         effort, certain = baseline.effort().deepened(searches.depth), max(math.log(CERTAIN), least)
         count, z, tally = baseline.cycles.total(baseline.residual())
-        by_edges, by_cycles = (
-            DenseSearch(baseline, tally.z, effort, least),
-            GeometricSearch(baseline, tally.z, effort, certain),
-        )
+        by_edges = DenseSearch(baseline, tally.z, effort, least)
+        by_cycles = GeometricSearch(baseline, tally.z, effort, certain)
+
+        def chosen_among(sets: list[Dense]) -> dict[Proposal, list[Proposal]]:
+            return listing.chosen_among([Proposal(stage, *each, found_by=str(searches.dense)) for each in sets])
+
+        def is_open(*found: Dense | Geometric | None) -> bool:
+            return all(each is None or each.judged.nats < certain for each in found)
+
         dense = by_edges.broad(run, f"{name}: communities") if searches.dense else []
-        geometric = by_cycles.broad(run, f"{name}: growing") if searches.geometric else None
-        if all(each.judged.nats < certain for each in dense):
-            geometric = geometric and by_cycles.deep(geometric, run, f"{name}: restarts")
-            if searches.dense and not (geometric and geometric.judged.nats >= certain):
-                dense += by_edges.deep(run, f"{name}: seeds")
-        proposals = [Proposal(stage, *each, found_by=str(searches.dense)) for each in dense]
-        return cls(stage, count, z, geometric, proposals, by_cycles)
+        chosen = chosen_among(dense)
+        rivals = [Dense(each.members, each.judged) for each in chosen]
+        geometric = by_cycles.broad(run, f"{name}: growing", rivals) if searches.geometric else None
+        if searches.dense and is_open(geometric, *dense):
+            dense += by_edges.deep(run, f"{name}: seeds")
+            chosen = chosen_among(dense)
+        if geometric and is_open(*dense):
+            geometric = by_cycles.deep(geometric, run, f"{name}: restarts")
+        densest = max(dense, key=lambda each: each.judged.nats, default=None)
+        return cls(stage, count, z, geometric, densest, chosen, by_cycles)
 
 
 def discover(listing: Listing, first: Findings, searches: Searches, run: Run, most: int | None) -> Stage | None:
@@ -71,40 +87,36 @@ def discover(listing: Listing, first: Findings, searches: Searches, run: Run, mo
     A geometry is listed alone and the rest searched again, since the neighbourhoods of a second one would pass for
     dense groups. A set that is rich in cycles but no geometry counts only where there are no dense groups.
     """
-    findings, beyond_geometry = first, first.stage
-    passes, effort = 0, first.search.effort
+    findings, passes = first, 0
+    beyond_geometry: Stage | None = first.stage
     while True:
-        stage, before = findings.stage, len(listing.listed)
-        dense = [each for each in findings.dense if listing.passes(each.judged.nats)]
-        rich = _rich_set(listing, findings, dense, str(searches.geometric), run)
+        stage, before, left = findings.stage, len(listing.listed), None
+        rich, parts = _rich_set(listing, findings, str(searches.geometric), run)
         if rich and rich.sphere:
-            left = listing.add(stage, {rich: chosen_among([*dense, rich])[rich]})
+            left = listing.add(stage, {rich: parts})
             beyond_geometry = left if stage is beyond_geometry else beyond_geometry
-        elif dense:
-            left, passes = listing.add(stage, chosen_among(dense)), passes + 1
+        elif findings.chosen:
+            left, passes = listing.add(stage, findings.chosen), passes + 1
         elif rich and not passes and is_a_group(stage.baseline, rich.members):
             left = listing.add(stage, {rich: []})
-        if (
-            len(listing.listed) == before
-            or left is None
-            or passes >= effort.searches
-            or len(listing.listed) >= (most or math.inf)
-        ):
+        count = len(listing.listed)
+        if left is None or count == before or count >= (most or math.inf) or passes >= first.search.effort.searches:
             return beyond_geometry
-        findings = Findings.of(left, searches, run, f"search after group {len(listing.listed)}")
+        findings = Findings.of(listing, left, searches.later(), run, f"search after group {count}")
 
 
-def _rich_set(listing: Listing, findings: Findings, dense: list[Proposal], test: str, run: Run) -> Proposal | None:
-    """The set rich in cycles with its kind, if it has evidence, and more than the dense sets in it have together."""
+def _rich_set(listing: Listing, findings: Findings, test: str, run: Run) -> tuple[Proposal | None, list[Proposal]]:
+    """The set rich in cycles with its kind, if it has more evidence than the dense sets in it; and those sets."""
     found, stage, rng = findings.geometric, findings.stage, run.stream("shape", len(listing.listed))
-    if found is None or not listing.passes(found.judged.nats):
-        return None
-    (members, chances, error_rate), judged = findings.search.separated(found, rng)
+    if found is None or found.explained or not listing.passes(found.judged.nats):
+        return None, []
+    (members, chances, error_rate), judged, _ = findings.search.separated(found, rng)
     rich = Proposal(stage, members, judged, test, "unclear", None, chances)
-    if not listing.passes(judged.nats) or rich not in chosen_among([*dense, rich]):
-        return None
+    if (covered := listing.chosen_among([*findings.chosen, rich]).get(rich)) is None:
+        return None, []
+    parts = [inner for part in covered for inner in (part, *findings.chosen[part])]
     sphere = kind_of(stage.baseline, members, rng, error_rate)
-    return replace(rich, kind="geometric", sphere=sphere) if sphere else rich
+    return replace(rich, kind="geometric", sphere=sphere) if sphere else rich, parts
 
 
 def behind(listing: Listing, stage: Stage, searches: Searches, run: Run) -> Findings:
@@ -112,8 +124,8 @@ def behind(listing: Listing, stage: Stage, searches: Searches, run: Run) -> Find
 
     Fitted blocks are never quite right, so a set that is merely rich in triangles says little, and is not listed.
     """
-    findings = Findings.of(stage, replace(searches, dense=None, depth=searches.depth / 4), run, "behind communities")
-    rich = _rich_set(listing, findings, [], str(searches.geometric), run)
+    findings = Findings.of(listing, stage, replace(searches.later().later(), dense=None), run, "behind communities")
+    rich, _ = _rich_set(listing, findings, str(searches.geometric), run)
     if rich and rich.sphere:
         leading = next((at for at, each in enumerate(listing.listed) if not each.proposal.sphere), len(listing.listed))
         listing.append(rich, rich.judged.nats)

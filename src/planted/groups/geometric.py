@@ -1,15 +1,16 @@
 """The search for a set rich in triangles or four-cycles: peeling, restarts of message passing, and growing."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from planted.counting.dense import Scratch
 from planted.counting.motifs import EDGES, TRIANGLES
-from planted.counting.residual import Indices, Vector
+from planted.counting.residual import Indices, Vector, indicator
 from planted.data import Graph
 from planted.engine import Candidate, Run
 from planted.engine.effort import Effort
@@ -18,6 +19,7 @@ from planted.groups.separation import nucleus, one_part
 from planted.nulls.baseline import Baseline, Judged
 from planted.nulls.fitted import Fitted
 from planted.searches import message_passing
+from planted.searches.dense import Dense
 from planted.searches.network_scan import NetworkScan
 from planted.searches.peeling import peel, peel_in_steps
 from planted.searches.table_scan import TableScan
@@ -30,8 +32,7 @@ class Schedule(NamedTuple):
     restart: message_passing.Schedule = message_passing.Schedule(36, 0.14, 1.3, 1.8, dropped=0.03, noise=0.7)
     start: tuple[float, float] = (0.7, -0.25)  # The first field, as slope and offset on each vertex's z.
     sizes: tuple[float, ...] = (0.2, 0.14, 0.1, 0.07, 0.05, 0.035)  # A restart is peeled to these shares of n.
-    wave: int = 8  # Of so many restarts,
-    grown: int = 2  # so many of the most promising are grown and judged.
+    wave: int = 4  # Of so many restarts, the most promising is grown and judged.
 
 
 SCHEDULE = Schedule()
@@ -48,6 +49,7 @@ class Grown(NamedTuple):
 class Geometric(NamedTuple):
     grown: Grown
     judged: Judged
+    explained: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,19 +61,31 @@ class GeometricSearch:
     effort: Effort
     enough: float
 
-    def broad(self, run: Run, stage: str) -> Geometric:
-        """From the scan that null draws go through, and from the whole of the data."""
+    def broad(self, run: Run, stage: str, rivals: Sequence[Dense] = ()) -> Geometric:
+        """From the scan that null draws go through, and from the whole of the data.
+
+        Growing is left out where the dense `rivals` explain more than the scan's sets do, as in most real networks.
+        """
         baseline, residual = self.baseline, self.baseline.residual()
         if isinstance(baseline.data, Graph):
             scan = NetworkScan.against(baseline, "scan")
             peeled = peel(residual, TRIANGLES, scan.ranking(residual, TRIANGLES, self.z), scan.sizes, exact=False)
         else:
             peeled = TableScan.against(baseline, "geometry").peeled(residual, self.z.copy())
-        starts = [max(peeled, key=key).members for key in (self._promise, self._gain)] if peeled else []
-        if isinstance(baseline.data, Graph) and not self.effort.coarse:
-            starts.append(nucleus(residual, starts[0]))
-        outcomes = list(run.map(partial(grow, baseline), stage, list({s.tobytes(): s for s in starts}.values())))
         everyone = strongest_component(residual, np.arange(residual.n))
+        if not peeled:
+            return self._judged(Grown(everyone, np.ones(len(everyone)), 0.0))
+        best = [peeled.index(max(peeled, key=key)) for key in (self._gain, self._promise)]
+        starts = [np.sort(peeled[at].members) for at in dict.fromkeys(best)]
+        starts = [start[residual.graph.degrees[start] > 0] for start in starts]
+        if rivals:
+            plain = [self._judged(Grown(start, np.ones(len(start)), 0.5)) for start in starts]
+            if all(_in_full(each) < _explained(each.grown.members, rivals, residual.n) for each in plain):
+                return max(plain, key=_nats)._replace(explained=True)
+        if not self.effort.coarse:
+            starts.append(peeled[max(min(best) - 2, 0)].members)
+            starts += [nucleus(residual, starts[0])] if isinstance(baseline.data, Graph) else []
+        outcomes = list(run.map(partial(grow, baseline), stage, list({s.tobytes(): s for s in starts}.values())))
         outcomes.append(Grown(everyone, np.ones(len(everyone)), 0.0))
         scored = (Candidate("", baseline.cycles.z_among(residual, each.members), each.members) for each in outcomes)
         return self._judged(outcomes[int(np.argmax([self._gain(each) for each in scored]))])
@@ -80,30 +94,30 @@ class GeometricSearch:
         """Restart message passing under a fading random field, so that each run settles somewhere else."""
         if not isinstance(self.baseline.data, Graph) or not NetworkScan.against(self.baseline, "scan").rounds:
             return best
-        with closing(run.replicate(self._restart, stage, self.effort.restarts)) as restarts:
-            while best.judged.nats < self.enough and (wave := list(islice(restarts, SCHEDULE.wave))):
-                for start in sorted(wave, key=self._promise)[-SCHEDULE.grown :]:
-                    best = max(best, self._judged(grow(self.baseline, start.members)), key=_nats)
+        waves = -(-self.effort.restarts // SCHEDULE.wave) if best.judged.nats < self.enough else 0
+        with closing(run.replicate(self._wave, stage, waves)) as outcomes:
+            for found in outcomes:
+                if _nats(best := max(best, found, key=_nats)) >= self.enough:
+                    break
         return best
 
     def separated(self, found: Geometric, rng: np.random.Generator) -> Geometric:
-        """A search may return several groups as one. Keep one part while the parts have more evidence apart."""
-        residual = self.baseline.residual()
-        if not isinstance(self.baseline.data, Graph):
-            return found
-        members = found.grown.members
-        if len(part := one_part(residual, members, rng)) == len(members):
+        """A search may return several groups as one. Keep one part if the parts have more evidence apart."""
+        members, baseline = found.grown.members, self.baseline
+        if not isinstance(baseline.data, Graph) or len(part := one_part(baseline.residual(), members, rng)) == len(members):
             return found
         others = np.setdiff1d(members, part, assume_unique=True)
-        one = max(
-            (self._judged(grow(self.baseline, part, without)) for without in (None, others)), key=self._apart(others)
-        )
-        rest = np.setdiff1d(members, one.grown.members, assume_unique=True)
-        together = _nats(one) + (max(self.baseline.geometric(rest).nats, 0) if len(rest) >= 3 else 0)
-        return one if together > _nats(found) else found
+        grown = grow(baseline, part)
+        if np.isin(others, grown.members).mean() > 1 / 2:  # It ran back into the others.
+            grown = grow(baseline, part, without=others)
+        one, rest = self._judged(grown), np.setdiff1d(members, grown.members, assume_unique=True)
+        apart = _in_full(one) + (max(_in_full(self._judged(grown._replace(members=rest))), 0) if len(rest) >= 3 else 0)
+        return one if apart > _in_full(found) else found
 
-    def _apart(self, others: Indices):
-        return lambda found: (np.isin(others, found.grown.members).mean() < 0.5, _nats(found))
+    def _wave(self, rng: np.random.Generator) -> Geometric:
+        restarts = (self._restart(rng) for _ in range(min(SCHEDULE.wave, self.effort.restarts)))
+        grown = grow(self.baseline, max(restarts, key=self._promise).members)
+        return Geometric(grown, self.baseline.geometric(grown.members, Scratch.of(self.baseline.background)))
 
     def _restart(self, rng: np.random.Generator) -> Candidate:
         residual, (slope, offset) = self.baseline.residual(), SCHEDULE.start
@@ -130,6 +144,16 @@ class GeometricSearch:
 
 def _nats(found: Geometric) -> float:
     return found.judged.nats
+
+
+def _in_full(found: Geometric) -> float:
+    return found.judged.in_full - found.judged.cost
+
+
+def _explained(members: Indices, rivals: Sequence[Dense], n: int) -> float:
+    """The evidence of the dense sets, each by the share of its pairs that lie among `members`."""
+    inside = indicator(n, members)
+    return float(sum(each.judged.nats * inside[each.members].mean() ** 2 for each in rivals))
 
 
 def grow(null: Fitted, start: Indices, without: Indices | None = None) -> Grown:

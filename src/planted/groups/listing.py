@@ -70,7 +70,7 @@ class Proposal:
     def tightness(self) -> float:
         """Evidence for each member. What a group leaves has the same evidence given the degrees, but no contrast."""
         judged = self.judged
-        ratio = judged.log_ratio if self.kind != "dense" else min(judged.log_ratio, judged.assessment.contrast)
+        ratio = judged.in_full if self.kind != "dense" else min(judged.log_ratio, judged.assessment.contrast)
         return (ratio - judged.cost) / len(self.members)
 
 
@@ -81,12 +81,16 @@ class Listed(NamedTuple):
 
 @dataclass(eq=False)
 class Listing:
-    """Collects groups whose p-values are at most `alpha`. `speak` gives a group's p-value and its other fields."""
+    """Collects groups whose p-values are at most `alpha`. `speak` gives a group's p-value and its other fields.
+
+    A set's score is its log ratio less `fare` times its cost. That is its evidence, unless null draws rank the scores.
+    """
 
     null: GraphNull
     whole: Stage
     alpha: float
     speak: Callable[[Evidence], dict[str, Any]]
+    fare: float = 1.0
     listed: list[Listed] = field(default_factory=list)
 
     def add(self, stage: Stage, chosen: dict[Proposal, list[Proposal]]) -> Stage | None:
@@ -94,16 +98,16 @@ class Listing:
         taken, lost, left_out = np.zeros(stage.rest.graph.n, bool), 0.0, list[Proposal]()
         for proposal in sorted(chosen, key=lambda proposal: -proposal.tightness):
             members, judged, allowance = self._given(proposal, stage, taken, lost)
-            if judged and allowance > _MOST_ALLOWANCE * judged.log_ratio and self.passes(judged.nats):
+            if judged and allowance > _MOST_ALLOWANCE * judged.log_ratio and self.passes(self.score(judged)):
                 if not (refitted := Stage.of(stage.rest.without(np.flatnonzero(taken)), self.null)):
                     left_out.append(proposal)
                     continue
                 stage, taken, lost = refitted, np.zeros(refitted.rest.graph.n, bool), 0.0
                 members, judged, allowance = self._given(proposal, stage, taken, lost)
-            if not judged or not self.passes(judged.nats - allowance):
+            if not judged or not self.passes(self.score(judged) - allowance):
                 left_out.append(proposal)
                 continue
-            self.append(proposal, judged.nats - allowance)
+            self.append(proposal, self.score(judged) - allowance)
             self._add_parts(proposal, chosen[proposal])
             data = stage.baseline.data
             taken[members[members < data.rows] if isinstance(data, Table) else members] = True
@@ -112,6 +116,19 @@ class Listing:
         if self._last_community(rest, left_out):
             return None
         return stage if rest is stage.rest else Stage.of(rest, self.null)
+
+    def score(self, judged: Judged) -> float:
+        return judged.log_ratio - self.fare * judged.cost
+
+    def chosen_among(self, proposals: Sequence[Proposal]) -> dict[Proposal, list[Proposal]]:
+        """Of proposals from one stage, those that pass and together explain most, with the parts that each replaced."""
+        if not (passing := [each for each in proposals if self.passes(self.score(each.judged))]):
+            return {}
+        data, n = passing[0].stage.baseline.data, passing[0].stage.rest.graph.n
+        values = np.array([each.judged.in_full - self.fare * each.judged.cost for each in passing])
+        values -= min(values.min() - 1, 0)
+        chosen = select([each.members for each in passing], values, n, data.rows if isinstance(data, Table) else n)
+        return {passing[at]: [passing[part] for part in parts] for at, parts in chosen.items()}
 
     def passes(self, nats: float) -> bool:
         return bool(self.speak(Evidence(nats))["pvalue"] <= self.alpha)
@@ -134,14 +151,14 @@ class Listing:
 
     def _add_parts(self, parent: Proposal, parts: Sequence[Proposal]) -> None:
         """A part must explain its edges better than its parent does on average, and then stand within the parent."""
-        rate = parent.judged.log_ratio / max(parent.judged.assessment.edges, 1)
-        parts = [part for part in parts if self.passes(part.judged.nats - rate * part.judged.assessment.edges)]
+        rate = parent.judged.in_full / max(parent.judged.assessment.edges, 1)
+        parts = [part for part in parts if self.passes(self.score(part.judged) - rate * part.judged.assessment.edges)]
         if not parts:
             return
         rest = parent.stage.rest
         inside = rest.only(np.unique(np.concatenate([each.members for each in (parent, *parts)])))
         if stage := Stage.of(inside, self.null):
-            self.add(stage, chosen_among(parts))
+            self.add(stage, self.chosen_among(parts))
 
     def _last_community(self, rest: Remainder, left_out: Sequence[Proposal]) -> bool:
         """List the community that is all that the others leave, if there is one.
@@ -158,7 +175,7 @@ class Listing:
             if proposal.kind == "dense" and 2 * len(rest.places(proposal.numbers)) > max(size, len(proposal.members)):
                 across = whole.graph.degrees[whole.places(rest.numbers[graph.degrees > 0])].sum() - 2 * graph.m
                 contrast = contrast_log_ratio(graph.m, math.comb(size, 2), across, size * (n - size))
-                if self.passes(nats := min(proposal.judged.nats, contrast - naming_cost(n, size))):
+                if self.passes(nats := min(self.score(proposal.judged), contrast - self.fare * naming_cost(n, size))):
                     self.append(proposal, nats)
                     return True
         return False
@@ -178,16 +195,3 @@ class Listing:
         members = rest.places(proposal.numbers)
         found = Subgraph(baseline.residual(), members, proposal.kind, proposal.sphere, baseline.cycles, chances)
         return found.as_group(rest, rng, null=baseline.name, found_by=proposal.found_by, **listed.fields)
-
-
-def chosen_among(proposals: Sequence[Proposal]) -> dict[Proposal, list[Proposal]]:
-    """Of proposals from one stage: those that together explain most, each with the parts that it replaced."""
-    if not proposals:
-        return {}
-    data, n = proposals[0].stage.baseline.data, proposals[0].stage.rest.graph.n
-    nats = np.array([each.judged.nats for each in proposals])
-    values = nats - min(nats.min() - 1, 0)  # Null draws can list a set whose evidence is below 1.
-    chosen = select(
-        [each.members for each in proposals], values.tolist(), n, data.rows if isinstance(data, Table) else n
-    )
-    return {proposals[at]: [proposals[part] for part in parts] for at, parts in chosen.items()}

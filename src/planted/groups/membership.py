@@ -19,6 +19,7 @@ class Schedule(NamedTuple):
     """Set by trial. `benchmarks/graph_power.py` measures the recovery that they give together."""
 
     steps: int = 20
+    large: int = 300_000  # Edges.
     steps_if_large: int = 8
     damping: float = 0.8  # The weight of each step's new chances.
     least_chance: float = 0.02  # Lower chances become 0, which shortens the sums.
@@ -43,7 +44,7 @@ def membership(residual: Residual, motif: Motif, start: Indices, *, with_edges: 
     chances, before, slope = indicator(residual.n, start), np.zeros(residual.n), np.zeros(residual.n)
     if len(start) < 3:
         return chances
-    steps, damping = SCHEDULE.steps_if_large if residual.is_large else SCHEDULE.steps, SCHEDULE.damping
+    steps, damping = SCHEDULE.steps_if_large if residual.graph.m >= SCHEDULE.large else SCHEDULE.steps, SCHEDULE.damping
     for least_cv2 in np.geomspace(SCHEDULE.first_cv2, SCHEDULE.last_cv2, steps):
         prior = special.logit(min(chances.sum() / residual.n, 1 - 0.5 / residual.n))
         tally = motif.tally(residual, chances)

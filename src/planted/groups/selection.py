@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from planted.counting.residual import Indices
+from planted.counting.residual import Indices, Vector
 
 _COVERED = 1 / 4
 """A set is part of another that holds this share of its pairs, which is half of its members."""
 
 
-def select(sets: Sequence[Indices], nats: Sequence[float], n: int, rows: int) -> dict[int, list[int]]:
+def select(sets: Sequence[Indices], values: Vector, n: int, rows: int) -> dict[int, list[int]]:
     """The places of the chosen sets, each with those of the sets that it replaced.
 
     Sets are taken from the smallest up. One replaces the chosen sets that are parts of it if it has more evidence
@@ -26,7 +26,7 @@ def select(sets: Sequence[Indices], nats: Sequence[float], n: int, rows: int) ->
     sides = [held[:, :rows], held[:, rows:]] if rows < n else [held]
     shares = [(side @ side.T).multiply(1 / np.maximum(side.sum(axis=1), 1)) for side in sides]
     pairs = sparse.csr_array(shares[0].multiply(shares[-1]))  # Row g, column h: the share of h's pairs that g holds.
-    values, is_chosen, chosen = np.array(nats), np.zeros(len(sets), bool), dict[int, list[int]]()
+    is_chosen, chosen = np.zeros(len(sets), bool), dict[int, list[int]]()
     for at in np.lexsort((-values, sizes)).tolist():
         row = slice(pairs.indptr[at], pairs.indptr[at + 1])
         met = is_chosen[pairs.indices[row]]

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from planted.counting import sequential
+from planted.counting import neighbours, sequential
 from planted.counting.dense import SHARES, Assessment, Background, Scratch, assess
 from planted.counting.four_cycles import cells
 from planted.counting.residual import Indices
@@ -28,6 +28,9 @@ from planted.theory.counting import log_choose
 _TESTS = math.log(3)
 """The total, the sets rich in cycles and the dense sets each have a third of the prior."""
 
+_SPARSE = 0.1
+"""Below this density, common neighbours predict a pair about as well as a covariance does, and far faster."""
+
 
 class Judged(NamedTuple):
     """A set's log ratio with its settings paid for, the `cost` of the rest, and what else is known of it."""
@@ -35,11 +38,17 @@ class Judged(NamedTuple):
     log_ratio: float
     cost: float
     assessment: Assessment
-    community: bool = False
+    community: bool = False  # Whether the dense code that won is the community, and not the overlay.
+    coded: float = 1.0  # The share of its pairs that the ratio covers.
 
     @property
     def nats(self) -> float:
         return self.log_ratio - self.cost
+
+    @property
+    def in_full(self) -> float:
+        """About what the log ratio would be over all of its pairs. It serves comparisons, and is no evidence."""
+        return self.log_ratio / self.coded if self.log_ratio > 0 else self.log_ratio
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,20 +98,38 @@ class Baseline(Fitted):
     def geometric(self, members: Indices, scratch: Scratch | None = None) -> Judged:
         """The evidence that a set's pairs predict each other. Its vertices must be in an order drawn beforehand."""
         found = assess(self.background, members, scratch or self.scratch)
-        most, classes = sequential.SCHEDULE.most_vertices, self.probabilities.classes
-        if isinstance(self.data, Table):
-            rows, columns = (side[:most] for side in np.split(members, [np.searchsorted(members, self.data.rows)]))
-            block = cells(Table(self.observed.subgraph(np.r_[rows, columns]), len(rows)))
+        most, network = sequential.SCHEDULE.most_vertices, isinstance(self.data, Graph)
+        sparse = network and found.edges < _SPARSE * found.pairs
+        codes = [self._by_neighbours(members, found)] if sparse else []
+        if not sparse or len(members) <= most:
+            codes.append(self._by_covariance(members, found, scratch or self.scratch))
+        ratio, coded = max(codes)
+        return Judged(ratio - network * math.log(2), found.naming + _TESTS, found, coded=coded)
+
+    def _by_neighbours(self, members: Indices, found: Assessment) -> tuple[float, float]:
+        inside = self.observed.subgraph(members)
+        ratio, coded = neighbours.log_ratio(inside, self.probabilities.classes[members], self.probabilities.table)
+        return ratio - self._correction(found), coded
+
+    def _by_covariance(self, members: Indices, found: Assessment, scratch: Scratch) -> tuple[float, float]:
+        most, classes, data = sequential.SCHEDULE.most_vertices, self.probabilities.classes, self.data
+        if isinstance(data, Table):
+            rows, columns = (side[:most] for side in np.split(members, [np.searchsorted(members, data.rows)]))
+            block = cells(Table(self.observed.subgraph(coded := np.r_[rows, columns]), len(rows)))
             chances = self.probabilities.table[np.ix_(classes[rows], classes[columns])]
             block, chances = (block.T, chances.T) if len(rows) < len(columns) else (block, chances)
-            edges, pairs = int(block.sum()), block.size
         else:
-            inside, chances = self.observed.subgraph(members[:most]), self.probabilities.among(members[:most])
-            block, edges, pairs = inside.to_numpy(), inside.m, math.comb(inside.n, 2)
-        ratio = sequential.log_ratio(block, chances, two_mode=isinstance(self.data, Table)) - found.correction
-        if not self.degree_corrected:
-            ratio += self._log_chance(edges, pairs, independent=True) - self._log_chance(edges, pairs)
-        return Judged(ratio, found.naming + _TESTS, found)
+            coded = members[:most]
+            block, chances = self.observed.subgraph(coded).to_numpy(), self.probabilities.among(coded)
+        part = found if len(coded) == len(members) else assess(self.background, coded, scratch)
+        ratio = sequential.log_ratio(block, chances, two_mode=isinstance(data, Table))
+        return ratio - self._correction(part), part.pairs / found.pairs if found.pairs else 1.0
+
+    def _correction(self, found: Assessment) -> float:
+        """What turns a ratio against independent pairs inside this set into one against the null."""
+        if self.degree_corrected:
+            return found.correction
+        return self._log_chance(found.edges, found.pairs) - self._log_chance(found.edges, found.pairs, independent=True)
 
     def triangles(self) -> Evidence:
         """The evidence of all of a network's triangles together.

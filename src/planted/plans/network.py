@@ -95,7 +95,7 @@ def _search(graph: Graph, triangles: int, null: GraphNull, options: Options, run
         if fits_blocks and graph.m <= _MOST_EDGES_FOR_BLOCKS:
             blocks = _fitted_blocks(listing.whole, run)
             expected["communities"] = expected_triangles(blocks.baseline, run)
-            if rest and (notes or sum(not each.proposal.sphere for each in listing.listed) > 1):
+            if rest and not rest.baseline.effort().coarse and (notes or sum(not each.proposal.sphere for each in listing.listed) > 1):
                 blocks = blocks if rest is listing.whole else _fitted_blocks(rest, run)
                 found["tests"] += search.tests_of(behind(listing, blocks, searches, run), searches)
         groups = listing.groups(run, most)

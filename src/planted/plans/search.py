@@ -54,7 +54,8 @@ def decide(
     `total` tests all the cycles together, and `skipped` says where draws would be long and the data look ordinary.
     """
     stage = Stage.of(whole, null) if searches else None
-    findings = Findings.of(stage, searches, run, "search") if stage and searches else None
+    listing = Listing(null, stage, run.alpha, Evidence.fields) if stage else None
+    findings = Findings.of(listing, listing.whole, searches, run, "search") if listing and searches else None
     tests = [*([total(findings)] if total else []), *tests_of(findings, searches)] if findings and searches else []
     evidence = {test.name: Evidence.of(test) for test in tests}
     if not needs_draws(run, *evidence.values()):
@@ -78,9 +79,8 @@ def tests_of(findings: Findings, searches: Searches) -> list[Test]:
     baseline, best = findings.stage.baseline, {}
     if findings.geometric:
         best[searches.geometric] = findings.geometric.grown.members, findings.geometric.judged
-    if findings.dense:
-        densest = max(findings.dense, key=lambda each: each.judged.nats)
-        best[searches.dense] = densest.members, densest.judged
+    if findings.densest:
+        best[searches.dense] = findings.densest
     return [
         baseline.evidence(judged.nats).test(str(name), judged.log_ratio, baseline.name, len(members))
         for name, (members, judged) in best.items()

@@ -32,6 +32,7 @@ class Schedule(NamedTuple):
 
     steps: int = 20
     coarse_steps: int = 6
+    hopeless: float = 3  # A set whose rough score falls this far short is not judged in full.
     finest: float = 1 / 8  # The highest resolution, over the root of the number of edges,
     least_finest: float = 3  # and at least this.
     seed_visits: int = 40  # Growing neighbourhoods visits so many edges for each that there is,
@@ -153,6 +154,7 @@ class _Grower:
         self.scratch, self.odds = Scratch.of(search.baseline.background), np.empty(n + 1)
         self.best, self.housed, self.visits = np.empty(n, np.int32), np.zeros(n, np.uint8), 0
         self.judged: dict[bytes, Dense] = {}
+        self.top = -math.inf
 
     def grow(self, start: Indices) -> bool:
         """Move `start` under each code. Returns whether that gave a new set with evidence."""
@@ -161,9 +163,11 @@ class _Grower:
         steps = SCHEDULE.coarse_steps if self.search.effort.coarse else SCHEDULE.steps
         for community in (False, True) if baseline.degree_corrected else (False,):
             arguments = start.astype(np.int32), community, steps, self.scratch, self.odds, self.best, self.housed
-            size, visits = _grow(baseline.background, *arguments)
+            size, score, visits = _grow(baseline.background, *arguments)
             self.visits += visits
-            gained |= size >= 3 and self.judge(np.sort(self.best[:size]).astype(np.intp))
+            if size >= 3 and score >= min(self.top, self.search.least) - SCHEDULE.hopeless:
+                gained |= self.judge(np.sort(self.best[:size]).astype(np.intp))
+                self.top = max(self.top, score)
         return gained
 
     def judge(self, members: Indices) -> bool:
@@ -187,8 +191,8 @@ def _grow(
     odds: Vector,
     best: Vertices,
     housed: NDArray[np.uint8],
-) -> tuple[int, int]:
-    """Leave in `best` the set of highest score on the way from `members`. Returns its size, and the edges visited.
+) -> tuple[int, float, int]:
+    """Leave in `best` the best set on the way from `members`. Returns its size and score, and the work.
 
     Each step admits the outsiders whose odds are above even, and drops the members that are below both that and the
     members' mean, so that a poor start is peeled. A vertex is `housed` once a set with evidence has most of its edges.
@@ -218,4 +222,4 @@ def _grow(
         if changes == 0 or stale == _STALE_STEPS:
             break
         members = moved[:kept]
-    return size, visits
+    return size, top, visits
