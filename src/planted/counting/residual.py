@@ -138,6 +138,18 @@ class Residual:
         plain = list_sums.plain_triangles(self.graph, weights)
         return plain + list_sums.low_rank_terms(self.graph, self.factors, self.centring.mean.signs, weights)
 
+    def triangle_total(self, triangles: int) -> float:
+        """tr(B^3) / 6 from the plain count of `triangles`, with one pass over the edges.
+
+        B = A - L + D for L = F signs F' and D its diagonal, and every other term of the cube needs only A F.
+        """
+        factors, signs = self.factors.astype(np.float64), self.centring.mean.signs
+        once, signed = list_sums.multiply(self.graph, self.factors).astype(np.float64), factors * signs
+        own, gram = np.einsum("ir,ir->i", signed, factors), signed.T @ factors
+        cube = 3 * np.trace(gram @ (signed.T @ once)) - 3 * np.einsum("ir,ir->r", once, once) @ signs
+        square = self.graph.degrees + np.einsum("ir,ir->i", signed, factors @ gram.T - 2 * once)
+        return float(triangles + (cube - np.trace(gram @ gram @ gram) + 3 * own @ square - 2 * own @ own**2) / 6)
+
     def edge_variance(self, a: Vector) -> Vector:
         """At each vertex i, the sum over j of a_j Var B_ij. With a = w^2 it is the null variance of `edges`."""
         variance = self.centring.variance

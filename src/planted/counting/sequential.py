@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 from scipy import special
 from scipy.linalg import lapack
 
-from planted.counting.residual import Floats, Vector
+from planted.counting.residual import Floats, Indices, Vector
 from planted.runtime import checkpoint, summing_kernel
 
 
@@ -34,6 +34,7 @@ class Schedule(NamedTuple):
     shift_step: float = 0.1  # The set's own density is a whole number of these steps in log odds from the null's.
     one_by_one: int = 100  # With n vertices so far, the next (n / this)^2 share one covariance,
     largest_step: float = 0.1  # up to this share of n.
+    folds: int = 12
     most_vertices: int = 400  # Pairs beyond so many vertices a side keep the null's probabilities.
 
 
@@ -58,8 +59,7 @@ def log_ratios(block: NDArray[np.bool_], chances: Vector, shift: float, *, two_m
     """log q / p for each slope and each of two links, where q first moves every pair's log odds by `shift`."""
     null = np.clip(chances, 1e-12, 1 - 1e-12)
     mean = null * math.exp(shift) / (1 + null * math.expm1(shift))
-    variance = mean * (1 - mean)
-    scale = np.sqrt(np.outer(variance.mean(axis=1), variance.mean(axis=0)) / variance.mean())
+    scale = _scale(mean, slice(None))
     scaled, predicted = ((block - mean) / scale).astype(np.float32), np.zeros(block.shape, np.float32)
     if not two_mode:
         np.fill_diagonal(scaled, 0)
@@ -71,6 +71,34 @@ def log_ratios(block: NDArray[np.bool_], chances: Vector, shift: float, *, two_m
     ratios = np.zeros((2, len(SCHEDULE.slopes)))
     _link(joined, mean, (predicted * scale)[pairs], np.array(SCHEDULE.slopes), ratios)
     return np.asarray(ratios + np.log(np.where(joined, mean / null, (1 - mean) / (1 - null))).sum())
+
+
+def row_log_ratios(block: NDArray[np.bool_], chances: Vector, members: Indices, *, two_mode: bool = False) -> Vector:
+    """For every row of `block`, the log ratio of its being one more of `members`, which are some of those rows.
+
+    The columns are the members themselves, or with `two_mode` the set's other side. Rows are split into folds, and
+    each fold is predicted from the members of the others, so that no member vouches for itself.
+    """
+    null = np.clip(chances, 1e-12, 1 - 1e-12)
+    mean = special.expit(special.logit(null) + _log_odds_shift(block[members].ravel(), chances[members].ravel()))
+    scale = _scale(mean, members)
+    scaled, predicted = ((block - mean) / scale).astype(np.float32), np.zeros(block.shape, np.float32)
+    if not two_mode:
+        own = members, np.arange(len(members))
+        scaled[own], mean[own] = 0, null[own]
+    for fold in range(SCHEDULE.folds):
+        kept, rows = np.flatnonzero(members % SCHEDULE.folds != fold), slice(fold, None, SCHEDULE.folds)
+        others, columns = scaled[members[kept]], slice(None) if two_mode else kept
+        if len(kept) >= 3 and len(scaled[rows]):
+            gram = _table_gram(others.T @ others, len(kept)) if two_mode else _network_gram(others[:, kept])
+            predicted[rows, columns] = _conditional_means(gram, scaled[rows, columns])
+    room, move = np.where(predicted > 0, 1 - mean, mean), predicted * scale
+
+    def ratios(slope: float, rows: Any) -> Vector:
+        q = mean[rows] + room[rows] * np.tanh(np.clip(slope * move[rows] / room[rows], -5, 5))
+        return np.asarray(np.log(np.where(block[rows], q / null[rows], (1 - q) / (1 - null[rows]))).sum(axis=1))
+
+    return ratios(max(SCHEDULE.slopes, key=lambda slope: ratios(slope, members).sum()), slice(None))
 
 
 def _log_odds_shift(joined: NDArray[np.bool_], chances: Vector) -> float:
@@ -86,29 +114,43 @@ def _steps(count: int) -> Iterator[slice]:
         first = last
 
 
+def _scale(mean: Vector, members: Any) -> Vector:
+    """About the standard deviation of each cell, as a product of one factor for its row and one for its column."""
+    variance = mean * (1 - mean)
+    return np.asarray(
+        np.sqrt(np.outer(variance.mean(axis=1), variance[members].mean(axis=0)) / variance[members].mean())
+    )
+
+
 def _network_steps(scaled: Floats) -> Iterator[tuple[slice, Floats]]:
-    for rows in _steps(len(scaled)):
-        n = rows.start
-        earlier = scaled[:n, :n] / np.float32(math.sqrt(n))
-        gram = earlier @ earlier.T
-        a = max(float(np.vdot(gram, earlier)) / n, 0.0)
-        gram *= a * a
-        gram += 2 * a * earlier
-        gram.flat[:: n + 1] += 1
-        yield rows, gram
+    return ((rows, _network_gram(scaled[: rows.start, : rows.start])) for rows in _steps(len(scaled)))
+
+
+def _network_gram(scaled: Floats) -> Floats:
+    n = len(scaled)
+    earlier = scaled / np.float32(math.sqrt(n))
+    gram = earlier @ earlier.T
+    a = max(float(np.vdot(gram, earlier)) / n, 0.0)
+    gram *= a * a
+    gram += 2 * a * earlier
+    gram.flat[:: n + 1] += 1
+    return gram
 
 
 def _table_steps(scaled: Floats) -> Iterator[tuple[slice, Floats]]:
-    columns, done = scaled.shape[1], 0
-    products = np.zeros((columns, columns), np.float32)
+    products, done = np.zeros((scaled.shape[1],) * 2, np.float32), 0
     for rows in _steps(len(scaled)):
         products += scaled[done : rows.start].T @ scaled[done : rows.start]
-        done, diagonal = rows.start, products.diagonal().astype(np.float64)
-        power = float(np.vdot(products, products)) - diagonal @ diagonal
-        noise = (diagonal.sum() ** 2 - diagonal @ diagonal) / done
-        gram = products * np.float32(min(max(1 - noise / max(power, 1e-30), 0) / (1 - SCHEDULE.floor), 1))
-        gram.flat[:: columns + 1] = diagonal + 1e-9
-        yield rows, gram
+        yield rows, _table_gram(products, done := rows.start)
+
+
+def _table_gram(products: Floats, rows: int) -> Floats:
+    diagonal = products.diagonal().astype(np.float64)
+    power = float(np.vdot(products, products)) - diagonal @ diagonal
+    noise = (diagonal.sum() ** 2 - diagonal @ diagonal) / rows
+    gram = products * np.float32(min(max(1 - noise / max(power, 1e-30), 0) / (1 - SCHEDULE.floor), 1))
+    gram.flat[:: len(gram) + 1] = diagonal + 1e-9
+    return gram
 
 
 def _conditional_means(gram: Floats, rows: Floats) -> Any:

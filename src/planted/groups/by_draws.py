@@ -15,7 +15,7 @@ from planted.engine import Comparison, Run, calibrate
 from planted.engine.evidence import Evidence
 from planted.groups.builder import Subgraph
 from planted.groups.discovery import is_a_group
-from planted.groups.geometric import grow
+from planted.groups.geometric import Grown, grow
 from planted.groups.kinds import kind_of
 from planted.groups.listing import Listing, Proposal
 from planted.groups.membership import membership, strongest_component
@@ -36,10 +36,11 @@ large sets and small ones: the best of a null draw falls further short of its co
 _KNOWN_SIZE_ERROR = 0.03
 
 
-def strongest(tested: Scanned, run: Run) -> tuple[Subgraph, float, str] | None:
+def strongest(tested: Scanned, deep: Grown | None, run: Run) -> tuple[Subgraph, float, str] | None:
     """The group that the scan's most significant set grows into, with its p-value and its test.
 
-    The set may have been many small things together, so the group must be significant by itself too.
+    The set may have been many small things together, so the group must be significant by itself too. Where
+    the `deep` search's best set shares most of it, that is the better account of its members.
     """
     null, scan, rng = tested.null, tested.search, run.stream("shape")
     sets = [each for each in tested.tests() if each.size and each.pvalue <= run.alpha]
@@ -51,10 +52,13 @@ def strongest(tested: Scanned, run: Run) -> tuple[Subgraph, float, str] | None:
             return _of_known_size(null, start, test.name, rng), pvalue, test.name
         motif = EDGES if test.name == EDGES.test else null.cycles
         if motif == EDGES:
-            grown = DenseSearch(_as_baseline(null), np.empty(0), scan.effort, np.inf).grown([start])
-            found = dense_subgraph(null, grown[0].members if grown else start)
+            moved = DenseSearch(_as_baseline(null), np.empty(0), scan.effort, np.inf).grown([start])
+            found = dense_subgraph(null, moved[0].members if moved else start)
         else:
-            members, chances, error_rate = grow(null, start)
+            grown = grow(null, start)
+            if deep and 2 * np.isin(deep.members, grown.members).sum() > min(len(deep.members), len(grown.members)):
+                grown = deep
+            members, chances, error_rate = grown
             sphere = kind_of(null, members, rng, error_rate)
             if not (sphere or is_a_group(null, members)):
                 continue

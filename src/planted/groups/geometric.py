@@ -14,7 +14,7 @@ from planted.counting.residual import Indices, Vector, indicator
 from planted.data import Graph
 from planted.engine import Candidate, Run
 from planted.engine.effort import Effort
-from planted.groups.membership import membership, strongest_component
+from planted.groups.membership import membership, polished, strongest_component
 from planted.groups.separation import nucleus, one_part
 from planted.nulls.baseline import Baseline, Judged
 from planted.nulls.fitted import Fitted
@@ -32,6 +32,7 @@ class Schedule(NamedTuple):
     restart: message_passing.Schedule = message_passing.Schedule(36, 0.14, 1.3, 1.8, dropped=0.03, noise=0.7)
     start: tuple[float, float] = (0.7, -0.25)  # The first field, as slope and offset on each vertex's z.
     sizes: tuple[float, ...] = (0.2, 0.14, 0.1, 0.07, 0.05, 0.035)  # A restart is peeled to these shares of n.
+    promising: float = 0.92  # A set is polished if its log ratio is this share of its cost.
     wave: int = 4  # Of so many restarts, the most promising is grown and judged.
 
 
@@ -88,7 +89,7 @@ class GeometricSearch:
         outcomes = list(run.map(partial(grow, baseline), stage, list({s.tobytes(): s for s in starts}.values())))
         outcomes.append(Grown(everyone, np.ones(len(everyone)), 0.0))
         scored = (Candidate("", baseline.cycles.z_among(residual, each.members), each.members) for each in outcomes)
-        return self._judged(outcomes[int(np.argmax([self._gain(each) for each in scored]))])
+        return self._polished(outcomes[int(np.argmax([self._gain(each) for each in scored]))])
 
     def deep(self, best: Geometric, run: Run, stage: str) -> Geometric:
         """Restart message passing under a fading random field, so that each run settles somewhere else."""
@@ -104,20 +105,29 @@ class GeometricSearch:
     def separated(self, found: Geometric, rng: np.random.Generator) -> Geometric:
         """A search may return several groups as one. Keep one part if the parts have more evidence apart."""
         members, baseline = found.grown.members, self.baseline
-        if not isinstance(baseline.data, Graph) or len(part := one_part(baseline.residual(), members, rng)) == len(members):
+        if not isinstance(baseline.data, Graph) or len(part := one_part(baseline.residual(), members, rng)) == len(
+            members
+        ):
             return found
         others = np.setdiff1d(members, part, assume_unique=True)
         grown = grow(baseline, part)
         if np.isin(others, grown.members).mean() > 1 / 2:  # It ran back into the others.
             grown = grow(baseline, part, without=others)
-        one, rest = self._judged(grown), np.setdiff1d(members, grown.members, assume_unique=True)
+        one = self._polished(grown)
+        rest = np.setdiff1d(members, one.grown.members, assume_unique=True)
         apart = _in_full(one) + (max(_in_full(self._judged(grown._replace(members=rest))), 0) if len(rest) >= 3 else 0)
         return one if apart > _in_full(found) else found
 
     def _wave(self, rng: np.random.Generator) -> Geometric:
         restarts = (self._restart(rng) for _ in range(min(SCHEDULE.wave, self.effort.restarts)))
-        grown = grow(self.baseline, max(restarts, key=self._promise).members)
-        return Geometric(grown, self.baseline.geometric(grown.members, Scratch.of(self.baseline.background)))
+        return self._polished(grow(self.baseline, max(restarts, key=self._promise).members))
+
+    def _polished(self, grown: Grown) -> Geometric:
+        found = self._judged(grown)
+        if found.judged.log_ratio < SCHEDULE.promising * found.judged.cost:
+            return found
+        better = polished(self.baseline, grown.members)
+        return max(self._judged(Grown(*better, grown.error_rate)), found, key=_nats) if better else found
 
     def _restart(self, rng: np.random.Generator) -> Candidate:
         residual, (slope, offset) = self.baseline.residual(), SCHEDULE.start
@@ -128,7 +138,7 @@ class GeometricSearch:
         return max((each for each, *_ in peel_in_steps(residual, TRIANGLES, ranking, sizes)), key=self._promise)
 
     def _judged(self, grown: Grown) -> Geometric:
-        return Geometric(grown, self.baseline.geometric(grown.members))
+        return Geometric(grown, self.baseline.geometric(grown.members, Scratch.of(self.baseline.background)))
 
     def _promise(self, candidate: Candidate) -> float:
         """The log ratio that its z suggests, over the cost of naming it: much the same at any size by chance."""

@@ -8,11 +8,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
+from planted.counting import sequential
 from planted.counting.motifs import EDGES, Motif, Tally
 from planted.counting.residual import Indices, Residual, Vector, indicator
+from planted.data import Graph, Table
 from planted.data.bits import unpack
+from planted.nulls.fitted import Fitted
 
 
 class Schedule(NamedTuple):
@@ -27,6 +31,8 @@ class Schedule(NamedTuple):
     # allowed to differ widely, or a start on one side of a sphere would stay there.
     first_cv2: float = 0.4
     last_cv2: float = 0.03
+    polishing_steps: int = 6
+    most_cells: int = 1_000_000  # Of the vertices by the members, for polishing.
     student_degrees: int = 16
     most_density: float = 0.98  # So that one missing edge does not shut a vertex out of a clique.
 
@@ -62,6 +68,39 @@ def membership(residual: Residual, motif: Motif, start: Indices, *, with_edges: 
             break
         chances = np.where(new > 0, damping * new + (1 - damping) * chances, 0)
     return chances
+
+
+def polished(null: Fitted, members: Indices) -> tuple[Indices, Vector] | None:
+    """The members and their probabilities by how well the set predicts each vertex's edges to it, or None if too large.
+
+    That uses longer cycles too, and so finds the members on thinly peopled stretches, which short cycles miss.
+    """
+    graph, data, table, classes = null.observed, null.data, null.probabilities.table, null.probabilities.classes
+    if len(members) > sequential.SCHEDULE.most_vertices or len(members) * graph.n > SCHEDULE.most_cells:
+        return None
+    two_mode, chances = isinstance(data, Table), indicator(graph.n, members)
+    sides = np.split(np.arange(graph.n), [data.rows] if isinstance(data, Table) else [])
+    for _ in range(SCHEDULE.polishing_steps):
+        before = chances > 0.5
+        for side, other in zip(sides, sides[::-1], strict=True):
+            inside, columns = np.flatnonzero(chances[side] > 0.5), other[chances[other] > 0.5]
+            if min(len(inside), len(columns)) < 4 or len(columns) > sequential.SCHEDULE.most_vertices:
+                return None
+            block, probabilities = _joined_to(graph, columns)[side], table[:, classes[columns]][classes[side]]
+            ratios = sequential.row_log_ratios(block, probabilities, inside, two_mode=two_mode)
+            chances[side] = special.expit(ratios + special.logit((len(inside) + 0.5) / (len(side) + 1)))
+        if np.array_equal(before, chances > 0.5):
+            break
+    members = strongest_component(null.residual(), np.flatnonzero(chances > 0.5))
+    return (members, chances[members]) if len(members) >= 4 else None
+
+
+def _joined_to(graph: Graph, vertices: Indices) -> NDArray[np.bool_]:
+    """These columns of the adjacency matrix."""
+    (offsets, indices), rows = graph.csr, np.zeros((len(vertices), graph.n), bool)
+    for row, vertex in zip(rows, vertices, strict=True):
+        row[indices[offsets[vertex] : offsets[vertex + 1]]] = True
+    return rows.T
 
 
 def _cycle_log_ratio(tally: Tally, weights: Vector, least_cv2: float) -> Callable[[Vector], Vector]:

@@ -66,8 +66,8 @@ class PairProbabilities:
 
     def expected(self, vertices: NDArray[Any]) -> tuple[float, float]:
         """The expected numbers of edges and of triangles among `vertices`."""
-        present, sizes = np.unique(self.classes[vertices], return_counts=True)
-        table = self.table[np.ix_(present, present)]
+        present = np.flatnonzero(sizes := np.bincount(self.classes[vertices]))
+        table, sizes = self.table[np.ix_(present, present)], sizes[present]
         own, weighted = table.diagonal(), table * sizes
         edges = sizes @ table @ sizes - sizes @ own
         closed = np.sum((weighted @ weighted) * weighted.T)
@@ -97,7 +97,9 @@ def edges_between(graph: Graph, blocks: NDArray[Any]) -> NDArray[np.float64]:
 def _classify(degrees: NDArray[Any], blocks: NDArray[Any], most: int) -> tuple[NDArray[Any], NDArray[Any]]:
     """Each vertex's class, and each class's block."""
     width = int(degrees.max()) + 1
-    exact, inverse = np.unique(blocks * width + degrees, return_inverse=True)
+    keys = blocks * width + degrees
+    exact = np.unique(keys) if blocks.any() else np.flatnonzero(np.bincount(keys))
+    inverse = np.searchsorted(exact, keys)
     merged, finer, step = exact, np.arange(len(exact)), 0.002
     while len(merged) > most:
         degree = exact % width

@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from planted.counting.triangles import count_triangles
 from planted.data import Graph
 from planted.engine import Options, Run, conclude
+from planted.engine.evidence import beside_draws, needs_draws
 from planted.errors import InputError, whole_number
 from planted.groups.by_draws import list_communities
 from planted.groups.discovery import Findings, Searches, behind, discover
@@ -27,13 +27,13 @@ from planted.searches.exact import exact_test
 from planted.searches.louvain import as_blocks, fit_communities
 from planted.searches.network_scan import NetworkScan
 from planted.searches.reach import network_reach
-from planted.searches.totals import triangle_test
+from planted.searches.totals import total_and_z, triangle_test
 from planted.theory.sphere import signed_triangle_moment
 
 _MOST_EDGES_FOR_BLOCKS = 5e5
 """In a larger network, no blocks are fitted to explain its triangles or to search behind."""
 
-_MOST_WORK_TO_DRAW = 4e5
+FITTED = "fitted blocks"
 
 
 def detect_in_network(graph: Graph, options: Options, run: Run) -> Result:
@@ -46,6 +46,8 @@ def detect_in_network(graph: Graph, options: Options, run: Run) -> Result:
     elif not (found := without_a_scan(graph, null, options, run)):
         if options.test == "triangles" and isinstance(null, Density):
             found = {"tests": [triangle_test(graph, triangles, q, run)]}
+        elif options.test == "triangles":
+            found = {"tests": [_triangles(graph, triangles, null, run)]}
         elif options.test.startswith("exact"):
             found = _exact(graph, null, q or graph.density, options, run)
         else:
@@ -69,40 +71,47 @@ def _check(graph: Graph, options: Options) -> None:
         raise InputError("this test needs the blocks to be given (--blocks): fitted ones cannot decide a verdict")
 
 
+def _triangles(graph: Graph, triangles: int, null: GraphNull, run: Run) -> Test:
+    """Neither the signed count nor its evidence depends on the order of the vertices, so they keep theirs."""
+    evidence = None
+    if baseline := null.baseline(graph, np.arange(graph.n)):
+        count, z = total_and_z(baseline, triangles)
+        if search.skips_draws(baseline, z, run):
+            return search.without_draws(Test("triangles", count, z, 1.0, "", null.name))
+        if not needs_draws(run, evidence := baseline.triangles()):
+            return evidence.test("triangles", count, null.name, z=z)
+    scan_for = partial(NetworkScan.against, test="triangles")
+    return beside_draws(
+        search.decide(Remainder.in_random_order(graph, run), null, None, scan_for, run).tests[0], evidence
+    )
+
+
 def _search(graph: Graph, triangles: int, null: GraphNull, options: Options, run: Run) -> dict[str, Any]:
     whole, most = Remainder.in_random_order(graph, run), options.max_groups
     searches = None if options.size else Searches.for_test(options, geometric="scan", dense="dense")
     scan_for = partial(NetworkScan.against, test=options.test, size=options.size)
-    total = _total if options.test == "auto" else None
-    verdict = search.decide(whole, null, searches, scan_for, run, total, partial(_is_ordinary, triangles, run))
+    verdict = search.decide(whole, null, searches, scan_for, run, _total if options.test == "auto" else None)
     found: dict[str, Any] = {"tests": verdict.tests}
-    if options.test == "triangles":
-        return found
-    expected = {}
-    if not isinstance(null, Density):
-        expected[null.name] = expected_triangles(verdict.drawn.null if verdict.drawn else verdict.fitted, run)
-    if verdict.pvalue > run.alpha or most == 0:
-        return found | {"explained": explain(graph, triangles, expected)}
-    groups, notes = [], []
-    if searches and verdict.findings and (listing := search.listing_for(verdict, null, run)):
-        fits_blocks = options.test == "auto" and options.null in ("auto", "blocks") and options.blocks is None
-        if fits_blocks and options.null == "blocks":
-            rest, notes = listing.whole, ["Fitted blocks cannot decide a verdict, so it is against degrees alone."]
-        else:
-            rest = discover(listing, verdict.findings, searches, run, most)
-            if not listing.listed and verdict.drawn and searches.dense and not verdict.fitted.effort().coarse:
+    nulls = [] if isinstance(null, Density) else [verdict.drawn.null if verdict.drawn else verdict.fitted]
+    if verdict.pvalue <= run.alpha and most != 0:
+        groups, only_behind = [], options.null == "blocks" and options.blocks is None
+        if searches and verdict.findings and (listing := search.listing_for(verdict, null, run)):
+            rest = listing.whole if only_behind else discover(listing, verdict.findings, searches, run, most)
+            is_small = not verdict.fitted.effort().coarse
+            if verdict.drawn and searches.dense and is_small and not (only_behind or listing.listed):
                 list_communities(listing, verdict.drawn.null, run, verdict.pvalue)
-        if fits_blocks and graph.m <= _MOST_EDGES_FOR_BLOCKS:
-            blocks = _fitted_blocks(listing.whole, run)
-            expected["communities"] = expected_triangles(blocks.baseline, run)
-            if rest and not rest.baseline.effort().coarse and (notes or sum(not each.proposal.sphere for each in listing.listed) > 1):
-                blocks = blocks if rest is listing.whole else _fitted_blocks(rest, run)
-                found["tests"] += search.tests_of(behind(listing, blocks, searches, run), searches)
-        groups = listing.groups(run, most)
-    if not notes:
-        groups = groups or search.faint_group(verdict, whole, null, run)
-    found |= search.summary(groups, verdict, whole, null, most)
-    return found | {"notes": notes + found["notes"], "explained": explain(graph, triangles, expected)}
+            if only_behind or (options.test == options.null == "auto" and graph.m <= _MOST_EDGES_FOR_BLOCKS):
+                nulls.append((blocks := _fitted_blocks(listing.whole, run)).baseline)
+                if rest and (only_behind or sum(not each.proposal.sphere for each in listing.listed) > 1):
+                    blocks = blocks if rest is listing.whole else _fitted_blocks(rest, run)
+                    found["tests"] = verdict.tests + search.tests_of(behind(listing, blocks, searches, run), searches)
+            groups = listing.groups(run, most)
+        groups = groups or ([] if only_behind else search.faint_group(verdict, whole, null, run))
+        found |= search.summary(groups, verdict, whole, null, most)
+        if only_behind:
+            found["notes"].append("Fitted blocks cannot decide a verdict, so it is against degrees alone.")
+    expected = {"communities" if each.name == FITTED else each.name: expected_triangles(each, run) for each in nulls}
+    return found | {"explained": explain(graph, triangles, expected)}
 
 
 def _total(findings: Findings) -> Test:
@@ -110,14 +119,10 @@ def _total(findings: Findings) -> Test:
     return baseline.triangles().test("triangles", findings.count, baseline.name, z=findings.z)
 
 
-def _is_ordinary(triangles: int, run: Run, findings: Findings) -> bool:
-    return findings.stage.baseline.effort().work > _MOST_WORK_TO_DRAW and findings.z < -special.ndtri(2 * run.alpha)
-
-
 def _fitted_blocks(stage: Stage, run: Run) -> Stage:
     graph = stage.rest.graph
     blocks = as_blocks(fit_communities(graph, run.stream("communities", graph.n)))
-    return Stage(stage.rest, Baseline.given_degrees("fitted blocks", graph, blocks))
+    return Stage(stage.rest, Baseline.given_degrees(FITTED, graph, blocks))
 
 
 def _exact(graph: Graph, null: GraphNull, q: float, options: Options, run: Run) -> dict[str, Any]:

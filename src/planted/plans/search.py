@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from scipy import special
+
 from planted.engine import Run, compare
 from planted.engine.evidence import Evidence, beside_draws, needs_draws
 from planted.groups import by_draws
@@ -20,6 +22,8 @@ from planted.results import Group, Test
 
 MORE_GROUPS = "There may be more groups than are listed; max_groups (--max-groups) sets the limit."
 ONE_SEARCH = "The rest was not searched for further groups, since a null of your own cannot be refitted to a part."
+
+_MOST_WORK_TO_DRAW = 4e5
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +51,10 @@ def decide(
     scan_for: Callable[[Ensemble], Any],
     run: Run,
     total: Callable[[Findings], Test] | None = None,
-    skipped: Callable[[Findings], bool] = lambda _: False,
 ) -> Verdict:
     """Without `searches`, or under a null that gives no evidence, draws alone decide.
 
-    `total` tests all the cycles together, and `skipped` says where draws would be long and the data look ordinary.
+    `total` tests all the cycles together.
     """
     stage = Stage.of(whole, null) if searches else None
     listing = Listing(null, stage, run.alpha, Evidence.fields) if stage else None
@@ -60,12 +63,21 @@ def decide(
     evidence = {test.name: Evidence.of(test) for test in tests}
     if not needs_draws(run, *evidence.values()):
         return Verdict(tests, findings, None)
-    if findings and run.resamples is None and skipped(findings):
+    if findings and skips_draws(findings.stage.baseline, findings.z, run):
         return Verdict([without_draws(test) for test in tests], findings, None)
     fitted = whole.fit(null, run, "null draws")
     scan = scan_for(fitted)
     drawn = compare(fitted, scan, run, "null draws", scan.effort.draws)
     return Verdict([beside_draws(test, evidence.get(test.name)) for test in drawn.tests()], findings, drawn)
+
+
+def skips_draws(null: Fitted, z: float, run: Run) -> bool:
+    """Whether draws would take long, and the rough z of the signed cycles is nowhere near significant."""
+    return (
+        run.resamples is None
+        and null.effort().work > _MOST_WORK_TO_DRAW
+        and z < -special.ndtri(min(2 * run.alpha, 0.5))
+    )
 
 
 def without_draws(test: Test) -> Test:
@@ -96,7 +108,8 @@ def listing_for(verdict: Verdict, null: GraphNull, run: Run) -> Listing | None:
 
 def faint_group(verdict: Verdict, whole: Remainder, null: GraphNull, run: Run) -> list[Group]:
     """The one group that null draws single out, if they do, with its evidence for the record."""
-    if not verdict.drawn or not (choice := by_draws.strongest(verdict.drawn, run)):
+    deep = verdict.findings.geometric.grown if verdict.findings and verdict.findings.geometric else None
+    if not verdict.drawn or not (choice := by_draws.strongest(verdict.drawn, deep, run)):
         return []
     found, pvalue, test = choice
     fields = {"accuracy": "exact" if verdict.drawn.null.exact else "approximate"}

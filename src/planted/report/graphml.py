@@ -38,7 +38,7 @@ def _document(result: Result, data: Graph | Table) -> Iterator[str]:
     ids = list(map(_text, _ids(data, labels)))
     found = _findings(result, data.rows if isinstance(data, Table) else 0)
     axes = max((len(group.positions[0]) for group in result.groups if group.positions), default=0)
-    kinds = {"label": "string", "group": "int", "kind": "string", "evidence": "double"}
+    kinds = {"label": "string", "group": "int", "kind": "string", "evidence": "double", "probability": "double"}
     kinds |= {f"x{axis + 1}": "double" for axis in range(axes)}
     nodes = {name: [found.get(i, {"group": 0}).get(name) for i in range(graph.n)] for name in kinds} | {"label": labels}
     if isinstance(data, Table):
@@ -126,8 +126,12 @@ def _findings(result: Result, first_column: int) -> dict[int, dict[str, Any]]:
         shared = {"group": number, "kind": group.kind}
         for place, (vertex, evidence) in enumerate(zip(group.indices, group.evidence, strict=True)):
             position = group.positions[place] if group.positions else []
+            chance = group.probabilities[place] if group.probabilities else None
             axes = {f"x{axis}": value for axis, value in enumerate(position, 1)}
-            found.setdefault(vertex, {**shared, "evidence": evidence, **axes})
-        for column, evidence in zip(group.column_indices or [], group.column_evidence or [], strict=True):
-            found.setdefault(first_column + column, {**shared, "evidence": evidence})
+            found.setdefault(vertex, {**shared, "evidence": evidence, "probability": chance, **axes})
+        for place, (column, evidence) in enumerate(
+            zip(group.column_indices or [], group.column_evidence or [], strict=True)
+        ):
+            chance = group.column_probabilities[place] if group.column_probabilities else None
+            found.setdefault(first_column + column, {**shared, "evidence": evidence, "probability": chance})
     return found

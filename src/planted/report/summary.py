@@ -13,6 +13,7 @@ from planted.text import count, figure, p_equals, percent, printable, probabilit
 _LARGEST_ENTRIES = 5
 _LEADING = 3
 """This many groups, or components, are described in the body of a summary."""
+_IN_THE_TABLE, _IN_THE_REPORT = 20, 100
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,8 @@ def sections(result: Result) -> Iterator[Section]:
 
 
 def further_groups(result: Result) -> Iterator[Section]:
-    """The groups that `sections` lists in its table but does not describe."""
-    for number, group in enumerate(result.groups[_LEADING:], _LEADING + 1):
+    """The next groups after those that `sections` describes."""
+    for number, group in enumerate(result.groups[_LEADING:_IN_THE_REPORT], _LEADING + 1):
         yield _group(result, group, number)
 
 
@@ -79,7 +80,8 @@ def _verdict(result: Result) -> list[str]:
     data = "table" if words.is_table(result) else "network"
     findings = [words.EXTENTS[result.extent].format(data=data)] if result.extent in words.EXTENTS else []
     if found:
-        findings.append(f"{series(found)} {'is' if sum(parts.values()) == 1 else 'are'} listed below.")
+        listed = "found" if len(result.groups) > _IN_THE_TABLE else "listed below"
+        findings.append(f"{series(found)} {'is' if sum(parts.values()) == 1 else 'are'} {listed}.")
     elif result.detected and not result.groups and not findings:
         findings.append(f"No {'component' if words.is_array(result) else 'group'} is singled out.")
     if groups and not words.is_array(result):
@@ -93,14 +95,24 @@ def _verdict(result: Result) -> list[str]:
 
 def _evidence(result: Result) -> Section:
     ruled = any(test.threshold is not None for test in result.tests)
-    header = ["test", "statistic", "z", "p-value", *(["paper's rule"] if ruled else []), "looks at"]
+    weighed = any(test.log10_evalue is not None for test in result.tests)
+    header = [
+        "test",
+        "statistic",
+        "z",
+        *(["log10 e"] if weighed else []),
+        "p-value",
+        *(["paper's rule"] if ruled else []),
+        "looks at",
+    ]
     rows = []
     for test in result.tests:
         z = "-" if test.z is None else figure(test.z) if abs(test.z) >= 100 else f"{test.z:.1f}"
         rule = f"{'rejects' if test.rejects else 'accepts'} at {figure(test.threshold)}"
         about = [words.about(test.name), f"size {test.size:,}" if test.size else ""]
         about.append(f"against {test.null}" if test.null != result.null else "")
-        row = [test.name, figure(test.statistic), z, probability(test.pvalue, result.alpha)]
+        row = [test.name, figure(test.statistic), z, *([figure(test.log10_evalue)] if weighed else [])]
+        row.append(probability(test.pvalue, result.alpha))
         rows.append(
             [*row, *(["-" if test.threshold is None else rule] if ruled else []), ", ".join(filter(None, about))]
         )
@@ -118,13 +130,15 @@ def _evidence(result: Result) -> Section:
         )
     if any(test.z is not None for test in result.tests):
         remarks.append("z says how far out the data lie, in standard deviations of the null.")
+    if weighed:
+        remarks.append(words.EVIDENCE)
     if any(test.size and test.z and not test.null_distribution for test in result.tests):
         remarks.append("A search without null draws gives the z of its best set, which is large even in noise.")
     if len(result.tests) > 1:
         remarks.append("Each p-value allows for every test and size that was tried against its null.")
     methods = dict.fromkeys(test.calibration for test in result.tests)
     remarks.append(f"Calibration: {'; '.join(methods)}.")
-    grid = Grid(header, "<>>>" + "<" * (1 + ruled), rows)
+    grid = Grid(header, "<>>>" + ">" * weighed + "<" * (1 + ruled), rows)
     return Section("evidence", "Evidence", grid=grid, remarks=[" ".join(remarks)])
 
 
@@ -144,28 +158,41 @@ def _explained(result: Result) -> Section:
 
 
 def _overview(result: Result) -> Section:
-    measures = list(dict.fromkeys(key for group in result.groups for key in group.observed if _ratio(group, key)))
+    shown = result.groups[:_IN_THE_TABLE]
+    weighed = any(group.log10_evalue is not None for group in shown)
+    measures = list(dict.fromkeys(key for group in shown for key in group.observed if _ratio(group, key)))
     rows = [
         [
             str(number),
             " x ".join(f"{len(side):,}" for side in (group.members, group.columns) if side is not None),
             group.kind + (f", d = {group.dimension:,}" if group.dimension else ""),
             *(_ratio(group, key) or "-" for key in measures),
+            *([figure(group.log10_evalue)] if weighed else []),
             probability(group.pvalue, result.alpha),
             group.null,
         ]
-        for number, group in enumerate(result.groups, 1)
+        for number, group in enumerate(shown, 1)
     ]
     names = [key.replace("_", "-") for key in measures]
-    grid = Grid(["group", "size", "kind", *names, "p-value", "against"], f"<><{'>' * len(names)}><", rows)
-    remarks = [f"{series(names).capitalize()} are those inside the group, over what its null expects."]
-    return Section("groups", "Groups", grid=grid, remarks=remarks if names else [])
+    numbers = [*names, *(["log10 e"] if weighed else []), "p-value"]
+    grid = Grid(["group", "size", "kind", *numbers, "against"], f"<><{'>' * len(numbers)}<", rows)
+    remarks = [f"{series(names).capitalize()} are those inside the group, over what its null expects."] if names else []
+    if weighed:
+        remarks.append("Each group's evidence is what it has beyond the groups above it.")
+    if more := len(result.groups) - len(shown):
+        remarks.append(f"The result and its exports have {count(more, 'more group')}.")
+    return Section("groups", "Groups", grid=grid, remarks=[" ".join(remarks)] if remarks else [])
 
 
 def _ratio(group: Group, key: str) -> str | None:
-    """Observed over expected, for counts. A mean has no natural zero, so it has no ratio."""
-    expected = group.expected[key]
-    return f"{figure(group.observed[key] / expected)}x" if expected and key != "mean" else None
+    """Observed over expected, for counts. A mean has no natural zero, so it has no ratio.
+
+    Where less than one is expected the ratio mostly measures how much less, so it is only said to exceed the count.
+    """
+    observed, expected = group.observed[key], group.expected[key]
+    if key == "mean" or not expected:
+        return None
+    return f">{figure(observed)}x" if expected < 1 <= observed else f"{figure(observed / expected)}x"
 
 
 def _effect(group: Group, key: str) -> str:
@@ -190,7 +217,7 @@ def _group(result: Result, group: Group, number: int) -> Section:
         span = f"is {figure(low)} to {figure(high)}" if low != high else "holds no other value"
         text.append(f"The 95% interval for the dimension {span}.")
     how = words.origin(group.found_by)
-    text.append(f"It was {how} and judged against {group.null}: {p_equals(group.pvalue, result.alpha)}.")
+    text.append(f"It was {how} and judged against {group.null}: {words.strength(group, result.alpha)}.")
     rows = [
         [key.replace("_", "-"), figure(observed), figure(group.expected[key]), _effect(group, key)]
         for key, observed in group.observed.items()

@@ -17,6 +17,8 @@ _MEMBERS = {
     "kind": pl.String,
     "dimension": pl.Int64,
     "group_pvalue": pl.Float64,
+    "group_log10_evalue": pl.Float64,
+    "probability": pl.Float64,
 }
 
 # A spreadsheet runs text that starts with one of these as a formula, even in quotes. The last four are
@@ -73,6 +75,8 @@ def _side(group: Group, number: int, side: str, indices: list[int], evidence: li
         "kind": group.kind,
         "dimension": group.dimension,
         "group_pvalue": group.pvalue,
+        "group_log10_evalue": group.log10_evalue,
+        "probability": group.column_probabilities if side == "column" else group.probabilities,
     }
     return pl.DataFrame(values, schema={name: _MEMBERS[name] for name in values})
 

@@ -3,8 +3,8 @@
 from pathlib import PurePath
 
 from planted import registry
-from planted.results import Result
-from planted.text import count, p_equals, printable, series
+from planted.results import Group, Result
+from planted.text import count, figure, p_equals, printable, series
 
 KINDS = {
     "geometric": "Members behave like points on a hidden sphere, joined when they are close.",
@@ -26,6 +26,16 @@ CAUTION = (
     "A significant group is not proof of coordination: shared interests, places or roles leave the same "
     "marks. Its p-value is for the group as a whole, not for any one member."
 )
+
+EVIDENCE = "Evidence e pays for every set that could have been tried: the null gives as much at most 1/e of the time."
+
+ACCURACY = {"exact": "", "bound": ", an upper bound", "approximate": ", approximate", None: ""}
+
+
+def strength(found: Group | Result, alpha: float) -> str:
+    """Such as "p = 0.01" or "p < 1e-12, approximate; log10 e = 83". Evidence below 1 says nothing, and is left out."""
+    evidence = f"; log10 e = {figure(found.log10_evalue)}" if (found.log10_evalue or 0) > 0 else ""
+    return p_equals(found.pvalue, alpha) + (ACCURACY[found.accuracy] if found.pvalue < 1 else "") + evidence
 
 
 def is_array(result: Result) -> bool:
@@ -64,7 +74,7 @@ def null_sentence(result: Result) -> str:
 
 def headline(result: Result) -> str:
     finding = "Structure found" if result.detected else "Nothing found"
-    return f"{finding} ({p_equals(result.pvalue, result.alpha)})"
+    return f"{finding} ({strength(result, result.alpha)})"
 
 
 def verdict(result: Result) -> str:

@@ -1,15 +1,18 @@
-"""The geometry paper's signed-triangle test (eq. 6 and 8) against G(n,q) or G(n,m)."""
+"""The signed-triangle test of a whole network (eq. 6 and 8 of the geometry paper), where it needs no search."""
 
 import math
 from functools import partial
 
 import numpy as np
 
+from planted.counting.motifs import TRIANGLES
+from planted.counting.residual import poisson_z
 from planted.counting.triangles import signed_triangles
 from planted.data import Graph
 from planted.engine import Run, calibrate
 from planted.engine.effort import effort_for, network_work
 from planted.models.uniform import gnm, gnq
+from planted.nulls.fitted import Fitted
 from planted.results import Test
 from planted.theory.signed_triangles import triangle_gnm_moments, triangle_null_cumulants
 
@@ -46,6 +49,15 @@ def triangle_test(graph: Graph, triangles: int, q: float | None, run: Run) -> Te
 
     draws = effort_for(network_work(n, density * math.comb(n, 2))).count_draws
     return calibrate(statistic, simulate, run, "null draws", affordable=draws).test("triangles", 0, "density")
+
+
+def total_and_z(null: Fitted, triangles: int) -> tuple[float, float]:
+    """The signed triangles against any null, and a rough z that takes the pairs as independent."""
+    residual, ones = null.residual(), np.ones(null.observed.n)
+    on_lists = not residual.on_bits
+    count = residual.triangle_total(triangles) if on_lists else float(residual.triangles(ones).sum() / 3)
+    variance = residual.triangle_variance(ones, ones)
+    return count, float(poisson_z(count, variance.sum() / 3, TRIANGLES.step(residual) @ variance / variance.sum()))
 
 
 def limit_pvalue(z: float, n: int, q: float) -> float:
