@@ -14,7 +14,7 @@ from planted.searches.exact import densest_subgraph
 
 
 def detect(data, **options):
-    return planted.detect(data, **{"rng": 0, "resamples": 19, **options})
+    return planted.detect(data, **{"rng": 0, **options})
 
 
 @pytest.mark.parametrize(

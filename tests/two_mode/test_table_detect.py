@@ -15,7 +15,7 @@ TESTS = ("four-cycles", "ring", "geometry")
 
 
 def detect(table, seed=0, **options):
-    return planted.detect(table, rng=seed, **{"resamples": 19, "jobs": 1} | options)
+    return planted.detect(table, rng=seed, **{"jobs": 1} | options)
 
 
 def as_table(matrix):

@@ -61,8 +61,9 @@ class Background(NamedTuple):
         pairs = rows * (graph.n - rows if rows < graph.n else rows - 1)
         everything = np.array([graph.degrees[:rows].sum(), totals[0] @ (sizes * (sides == 0)), pairs], np.float64)
         named_from = np.array([np.count_nonzero(side) for side in by_side])
-        arrays = classes, tables, totals, sizes, sides, ranks, named_from, everything
-        return cls(*graph.csr, *arrays, rows, fixed_degrees)
+        return cls(
+            *graph.csr, classes, tables, totals, sizes, sides, ranks, named_from, everything, rows, fixed_degrees
+        )
 
 
 class Scratch(NamedTuple):

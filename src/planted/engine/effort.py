@@ -27,7 +27,7 @@ class Effort(NamedTuple):
     def deepened(self, depth: float) -> "Effort":
         """With `depth` times the search of the data alone. What null draws go through stays as it is."""
         more = {name: math.ceil(depth * getattr(self, name)) for name in ("searches", "restarts", "partitions")}
-        return self._replace(depth=depth, **more)  # type: ignore[arg-type]
+        return self._replace(depth=depth, **more)
 
 
 EFFORTS = (

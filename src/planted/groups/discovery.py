@@ -135,7 +135,7 @@ def behind(listing: Listing, stage: Stage, searches: Searches, run: Run) -> Find
 
 def is_a_group(null: Fitted, members: Indices) -> bool:
     """Whether the set is the smaller part of the data, and yet touches most of the excess of cycles."""
-    return 2 * len(members) <= np.count_nonzero(null.observed.degrees) and not is_diffuse(null, members)
+    return 2 * len(members) <= int(np.count_nonzero(null.observed.degrees)) and not is_diffuse(null, members)
 
 
 def is_diffuse(null: Fitted, members: Indices) -> bool:

@@ -10,7 +10,7 @@ from planted.shapes.positions import Sphere
 
 
 def kind_of(null: Fitted, members: Indices, rng: np.random.Generator, error_rate: float | None) -> Sphere | None:
-    """The set's geometry, or None. `error_rate` is the share of wrong members, or None if they were not searched for."""
+    """The set's geometry, or None. `error_rate` is the share of wrong members, and None if they were given."""
     if isinstance(null.data, Table):
         rows, columns = np.split(members, [np.searchsorted(members, null.data.rows)])
         return table_sphere.fit_sphere(null.residual(), rows, columns, rng)

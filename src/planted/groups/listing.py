@@ -94,7 +94,7 @@ class Listing:
     listed: list[Listed] = field(default_factory=list)
 
     def add(self, stage: Stage, chosen: dict[Proposal, list[Proposal]]) -> Stage | None:
-        """List those of the `chosen` that stand in turn, tightest first, each before its parts. Returns what is left."""
+        """List the `chosen` that stand in turn, tightest first, each before its parts. Returns what is left."""
         taken, lost, left_out = np.zeros(stage.rest.graph.n, bool), 0.0, list[Proposal]()
         for proposal in sorted(chosen, key=lambda proposal: -proposal.tightness):
             members, judged, allowance = self._given(proposal, stage, taken, lost)

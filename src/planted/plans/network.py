@@ -134,14 +134,10 @@ def _exact(graph: Graph, null: GraphNull, q: float, options: Options, run: Run) 
         names = ", ".join(map(str, graph.names(np.sort(whole.numbers[best]))))
         return {"tests": [test], "notes": [f"The best set, which chance can match, is: {names}."]}
     found = described(fitted, strongest_component(fitted.residual(), best), None, run)
-    baseline = null.baseline(whole.data, whole.numbers)
-    fields = search.with_evidence(baseline, found, test.pvalue, run) if baseline else {"pvalue": test.pvalue}
-    test = replace(test, log10_evalue=fields.get("log10_evalue"))
-    fields["accuracy"] = test.accuracy
-    return {
-        "tests": [test],
-        "groups": [found.as_group(whole, run.stream("positions"), null=null.name, found_by=test.name, **fields)],
-    }
+    test = replace(test, log10_evalue=search.for_the_record(found, whole, null))
+    fields: dict[str, Any] = {"log10_evalue": test.log10_evalue, "accuracy": test.accuracy}
+    group = found.as_group(whole, run.stream("positions"), test.pvalue, null.name, test.name, **fields)
+    return {"tests": [test], "groups": [group]}
 
 
 def _with_threshold(test: Test, q: float, options: Options) -> Test:

@@ -1,5 +1,6 @@
 """The default run on a network or a table: search the data, let evidence or else null draws decide, list the groups."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,7 +16,6 @@ from planted.groups.discovery import Findings, Searches, is_diffuse
 from planted.groups.listing import Listing, Stage
 from planted.groups.remainder import Remainder
 from planted.nulls import Ensemble
-from planted.nulls.baseline import Baseline
 from planted.nulls.fitted import Fitted
 from planted.nulls.graphs import GraphNull
 from planted.results import Group, Test
@@ -96,7 +96,7 @@ def tests_of(findings: Findings, searches: Searches) -> list[Test]:
     return [
         baseline.evidence(judged.nats).test(str(name), judged.log_ratio, baseline.name, len(members))
         for name, (members, judged) in best.items()
-        if judged.cost < float("inf")
+        if math.isfinite(judged.cost)
     ]
 
 
@@ -112,17 +112,17 @@ def faint_group(verdict: Verdict, whole: Remainder, null: GraphNull, run: Run) -
     if not verdict.drawn or not (choice := by_draws.strongest(verdict.drawn, deep, run)):
         return []
     found, pvalue, test = choice
-    fields = {"accuracy": "exact" if verdict.drawn.null.exact else "approximate"}
-    if baseline := null.baseline(whole.data, whole.numbers):
-        fields = with_evidence(baseline, found, pvalue, run)
-        pvalue = fields.pop("pvalue")
+    accuracy = "exact" if verdict.drawn.null.exact else "approximate"
+    fields: dict[str, Any] = {"log10_evalue": for_the_record(found, whole, null), "accuracy": accuracy}
     return [found.as_group(whole, run.stream("positions"), pvalue, null.name, test, **fields)]
 
 
-def with_evidence(baseline: Baseline, found: Subgraph, pvalue: float, run: Run) -> dict[str, Any]:
-    """The fields of a searched group that has this p-value from draws or a bound."""
+def for_the_record(found: Subgraph, whole: Remainder, null: GraphNull) -> float | None:
+    """log10 e of a searched group whose p-value comes from draws or a bound."""
+    if (baseline := null.baseline(whole.data, whole.numbers)) is None or len(found.members) < 3:
+        return None
     nats = max(judge(found.members).nats for judge in (baseline.dense, baseline.geometric))
-    return {"pvalue": pvalue, "log10_evalue": baseline.evidence(nats).log10, "accuracy": "exact"}
+    return baseline.evidence(nats).log10 if math.isfinite(nats) else None
 
 
 def summary(

@@ -56,4 +56,4 @@ class NamedGroup:
 
 def with_shared_columns(table: Table, rows: Indices) -> Indices:
     """The rows, and the columns that at least two of them fill."""
-    return np.r_[rows, table.rows + np.flatnonzero(table.to_scipy()[rows].sum(axis=0) >= 2)]
+    return np.append(rows, table.rows + np.flatnonzero(table.to_scipy()[rows].sum(axis=0) >= 2))
