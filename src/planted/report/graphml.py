@@ -30,7 +30,8 @@ def write(result: Result, path: PathLike) -> None:
     data = network_in(result.data)
     found = _findings(result, data.rows if isinstance(data, Table) else 0)
     axes = max((len(group.positions[0]) for group in result.groups if group.positions), default=0)
-    kinds = {"group": "int", "kind": "string", "evidence": "double"} | {f"x{i + 1}": "double" for i in range(axes)}
+    kinds = {"group": "int", "kind": "string", "evidence": "double", "probability": "double"}
+    kinds |= {f"x{axis + 1}": "double" for axis in range(axes)}
     vertices = range(data.n if isinstance(data, Graph) else data.graph.n)
     columns = {name: [found.get(i, {"group": 0}).get(name) for i in vertices] for name in kinds}
     write_network(result, path, kinds, columns)
@@ -133,8 +134,12 @@ def _findings(result: Result, first_column: int) -> dict[int, dict[str, Any]]:
         shared = {"group": number, "kind": group.kind}
         for place, (vertex, evidence) in enumerate(zip(group.indices, group.evidence, strict=True)):
             position = group.positions[place] if group.positions else []
+            chance = group.probabilities[place] if group.probabilities else None
             axes = {f"x{axis}": value for axis, value in enumerate(position, 1)}
-            found.setdefault(vertex, {**shared, "evidence": evidence, **axes})
-        for column, evidence in zip(group.column_indices or [], group.column_evidence or [], strict=True):
-            found.setdefault(first_column + column, {**shared, "evidence": evidence})
+            found.setdefault(vertex, {**shared, "evidence": evidence, "probability": chance, **axes})
+        for place, (column, evidence) in enumerate(
+            zip(group.column_indices or [], group.column_evidence or [], strict=True)
+        ):
+            chance = group.column_probabilities[place] if group.column_probabilities else None
+            found.setdefault(first_column + column, {**shared, "evidence": evidence, "probability": chance})
     return found
