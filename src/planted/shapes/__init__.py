@@ -1,1 +1,1 @@
-"""Descriptions of a set that is already significant: whether it is a sphere, its dimension and its positions."""
+"""Rival descriptions of a set that is already significant: degrees, blocks, overlapping cliques and a geometry."""

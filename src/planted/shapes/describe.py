@@ -101,9 +101,9 @@ def describe(
     # A step reads about five pairs an edge, or all pairs if those are fewer.
     part = part_of(graph, rows, budget.compared * max(1, 5 * everyone.density), rng)
     found = _compare(part, _Spaces(name, coordinates), budget, rng, jobs)
-    if found.space is None or not (found.is_geometric or budget.always):
-        return replace(found, geometry=None)
-    if found.geometry is None or part.graph.m < graph.m:
+    if part.graph.m < graph.m:
+        found = replace(found, geometry=None)
+    if found.geometry is None and (found.is_geometric or budget.always):
         found = _fit_whole(found, everyone, part.is_patch, _Spaces(name, coordinates), budget, rng, jobs)
     return replace(found, geometry=found.geometry and found.geometry.among(graph.n, everyone.vertices, rng))
 
