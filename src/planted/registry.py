@@ -122,6 +122,7 @@ NULLS = {
     ),
     "fitted blocks": _FITTED,
     "communities": _FITTED,
+    "geometry": NullEntry("a fitted geometry explains", "each vertex's fitted position and activity", {}),
     "independent noise": NullEntry(
         "noise explains", "cells that vary independently, whatever their means and scales along each side", {}
     ),

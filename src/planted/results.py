@@ -162,6 +162,7 @@ class Result:
     components: list[Component] = field(default_factory=list)
     explained: list[Explained] = field(default_factory=list)
     extent: Literal["groups", "whole", "diffuse"] | None = None
+    shapes: dict[str, float] | None = field(default=None, repr=False)
     reach: Reach | None = None
     spectrum: Spectrum | None = field(default=None, repr=False)
     labels: list[list[Any] | None] | None = field(default=None, repr=False)

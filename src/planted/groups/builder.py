@@ -1,7 +1,7 @@
 """The one builder of a `Group`, and the set of vertices that a network's or a table's is built from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -13,7 +13,7 @@ from planted.counting.triangles import count_triangles
 from planted.data import Data, Graph, Table
 from planted.groups.remainder import Remainder
 from planted.results import Group
-from planted.shapes.positions import Sphere, positions
+from planted.shapes.describe import Description
 
 Kind = Literal["geometric", "dense", "unclear"]
 
@@ -22,15 +22,18 @@ WHOLE_NETWORK, _WHOLE_TABLE = 0.9, 0.85
 
 
 def build_group(
-    data: Data, sides: Sequence[tuple[Indices, Vector]], sphere: Sphere | None, places: Vector | None, **fields: Any
+    data: Data, sides: Sequence[tuple[Indices, Vector]], shape: Description | None, places: Vector | None, **fields: Any
 ) -> Group:
     """`sides` holds the numbers of the members and their z, strongest first, and then those of any columns."""
     for mode, (indices, z) in enumerate(sides):
         labels = data.names(indices) if isinstance(data, Graph) else data.names(mode, indices)
         keys = ("columns", "column_indices", "column_evidence") if mode else ("members", "indices", "evidence")
         fields |= dict(zip(keys, (labels, indices.tolist(), z.round(3).tolist()), strict=True))
-    if sphere:
-        fields |= {"dimension": sphere.dimension, "dimension_interval": list(sphere.interval)}
+    if shape:
+        fields["shapes"] = shape.rounded
+    if shape and shape.space and shape.interval and shape.is_geometric:
+        fields |= {"dimension": shape.space.coordinates, "dimension_interval": list(shape.interval)}
+        fields |= {"space": shape.space.name, "intrinsic_dimension": shape.space.intrinsic}
     return Group(positions=None if places is None else places.round(5).tolist(), **fields)
 
 
@@ -44,7 +47,7 @@ class Subgraph:
     residual: Residual
     members: Indices
     kind: Kind
-    sphere: Sphere | None = None
+    shape: Description | None = None
     cycles: Motif = TRIANGLES
     chances: Vector | None = None
 
@@ -53,9 +56,10 @@ class Subgraph:
         """The share of all edge ends that are the members'."""
         return float(self.residual.graph.degrees[self.members].sum() / max(2 * self.residual.graph.m, 1))
 
-    def as_group(
-        self, within: Remainder, rng: np.random.Generator, pvalue: float, null: str, found_by: str, **fields: Any
-    ) -> Group:
+    def described(self, shape: Description) -> "Subgraph":
+        return replace(self, kind="geometric" if shape.is_geometric else self.kind, shape=shape)
+
+    def as_group(self, within: Remainder, pvalue: float, null: str, found_by: str, **fields: Any) -> Group:
         """The result for users, in time that grows with the group alone. `within` is what `residual` was made from."""
         inner, source, numbers = self.residual.restrict(self.members), within.source, within.numbers[self.members]
         z = (EDGES if self.kind == "dense" else self.cycles).tally(inner, np.ones(inner.n)).z
@@ -76,6 +80,7 @@ class Subgraph:
         if self.chances is not None:
             for key, part in zip(("probabilities", "column_probabilities"), parts, strict=False):
                 fields[key] = self.chances[part].round(4).tolist()
-        places = positions(inside, self.sphere.dimension, rng) if self.sphere else None
+        geometry = self.shape.geometry if self.shape and self.kind == "geometric" else None
+        places = geometry.positions[parts[0]] if geometry else None
         fields |= {"kind": self.kind, "observed": observed, "expected": expected, "whole": whole}
-        return build_group(source, sides, self.sphere, places, pvalue=pvalue, null=null, found_by=found_by, **fields)
+        return build_group(source, sides, self.shape, places, pvalue=pvalue, null=null, found_by=found_by, **fields)

@@ -33,8 +33,6 @@ _FARE = 0.6
 """The share of the cost of naming that a community's score pays. Draws pay for the search, so this only evens out
 large sets and small ones: the best of a null draw falls further short of its cost the larger it is."""
 
-_KNOWN_SIZE_ERROR = 0.03
-
 
 def strongest(tested: Scanned, deep: Grown | None, run: Run) -> tuple[Subgraph, float, str] | None:
     """The group that the scan's most significant set grows into, with its p-value and its test.
@@ -58,12 +56,12 @@ def strongest(tested: Scanned, deep: Grown | None, run: Run) -> tuple[Subgraph, 
             grown = grow(null, start)
             if deep and 2 * np.isin(deep.members, grown.members).sum() > min(len(deep.members), len(grown.members)):
                 grown = deep
-            members, chances, error_rate = grown
-            sphere = kind_of(null, members, rng, error_rate)
-            if not (sphere or is_a_group(null, members)):
+            members, chances = grown
+            found = Subgraph(null.residual(), members, "unclear", None, motif, chances)
+            found = found.described(kind_of(null, members, rng, run.jobs))
+            if not (found.kind == "geometric" or is_a_group(null, members)):
                 continue
-            found = Subgraph(null.residual(), members, "geometric" if sphere else "unclear", sphere, motif, chances)
-        if found.sphere and found.share > 0.5:  # Beyond the sizes scanned, it is the total that speaks.
+        if found.kind == "geometric" and found.share > 0.5:  # Beyond the sizes scanned, it is the total that speaks.
             return found, tested.pvalue, test.name
         if scan.sizes and len(found.members) >= motif.order:
             z, nth = motif.z_among(found.residual, found.members), nearest_size(scan.sizes, len(found.members))
@@ -89,8 +87,7 @@ def _of_known_size(null: Ensemble, start: Indices, test: str, rng: np.random.Gen
         members = strongest_component(residual, best)
         found = replace(dense_subgraph(null, members), kind="dense" if is_dense(null, members) else "unclear")
         found = found if found.kind == "dense" else replace(found, chances=chances[members])
-    sphere = kind_of(null, found.members, rng, _KNOWN_SIZE_ERROR)
-    return replace(found, kind="geometric", sphere=sphere) if sphere else found
+    return found.described(kind_of(null, found.members, rng))
 
 
 def is_dense(null: Fitted, members: Indices) -> bool:

@@ -15,9 +15,6 @@ from planted.groups.listing import Listing, Proposal, Stage
 from planted.nulls.fitted import Fitted
 from planted.searches.dense import Dense, DenseSearch
 
-SETTLED_ERROR = 0.02
-"""The share of wrong members that is allowed for in a set that was grown by its edges."""
-
 
 @dataclass(frozen=True)
 class Searches:
@@ -92,7 +89,7 @@ def discover(listing: Listing, first: Findings, searches: Searches, run: Run, mo
     while True:
         stage, before, left = findings.stage, len(listing.listed), None
         rich, parts = _rich_set(listing, findings, str(searches.geometric), run)
-        if rich and rich.sphere:
+        if rich and rich.is_geometric:
             left = listing.add(stage, {rich: parts})
             beyond_geometry = left if stage is beyond_geometry else beyond_geometry
         elif findings.chosen:
@@ -110,13 +107,13 @@ def _rich_set(listing: Listing, findings: Findings, test: str, run: Run) -> tupl
     found, stage, rng = findings.geometric, findings.stage, run.stream("shape", len(listing.listed))
     if found is None or found.explained or not listing.passes(found.judged.nats):
         return None, []
-    (members, chances, error_rate), judged, _ = findings.search.separated(found, rng)
+    (members, chances), judged, _ = findings.search.separated(found, rng)
     rich = Proposal(stage, members, judged, test, "unclear", None, chances)
     if (covered := listing.chosen_among([*findings.chosen, rich]).get(rich)) is None:
         return None, []
     parts = [inner for part in covered for inner in (part, *findings.chosen[part])]
-    sphere = kind_of(stage.baseline, members, rng, error_rate)
-    return replace(rich, kind="geometric", sphere=sphere) if sphere else rich, parts
+    shape = kind_of(stage.baseline, members, rng, run.jobs)
+    return replace(rich, kind="geometric" if shape.is_geometric else "unclear", shape=shape), parts
 
 
 def behind(listing: Listing, stage: Stage, searches: Searches, run: Run) -> Findings:
@@ -126,8 +123,10 @@ def behind(listing: Listing, stage: Stage, searches: Searches, run: Run) -> Find
     """
     findings = Findings.of(listing, stage, replace(searches.later().later(), dense=None), run, "behind communities")
     rich, _ = _rich_set(listing, findings, str(searches.geometric), run)
-    if rich and rich.sphere:
-        leading = next((at for at, each in enumerate(listing.listed) if not each.proposal.sphere), len(listing.listed))
+    if rich and rich.is_geometric:
+        leading = next(
+            (at for at, each in enumerate(listing.listed) if not each.proposal.is_geometric), len(listing.listed)
+        )
         listing.append(rich, rich.judged.nats)
         listing.listed.insert(leading, listing.listed.pop())
     return findings

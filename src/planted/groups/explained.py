@@ -11,6 +11,7 @@ from planted.engine import Run
 from planted.nulls import Ensemble
 from planted.nulls.fitted import Fitted
 from planted.results import Explained
+from planted.shapes.geometry import Geometry
 
 _EDGES_DRAWN, _DRAWS = 2e5, (2, 40)
 """A mean count is taken over draws that hold about so many edges in all, within these limits."""
@@ -21,8 +22,21 @@ def expected_triangles(null: Fitted, run: Run) -> float:
     stage = f"triangles from {null.name}"
     if not isinstance(null, Ensemble):
         null = Ensemble.shuffling(null.name, null.data, null.blocks, run.stream(f"start of {stage}"))
-    draws = int(np.clip(_EDGES_DRAWN / max(null.observed.m, 1), *_DRAWS))
+    draws = _draws(null.observed.m)
     return float(np.mean(list(run.replicate(partial(_count_of_a_draw, null), stage, draws))))
+
+
+def triangles_of_geometry(geometry: Geometry, edges: int, run: Run) -> float:
+    """The mean count in networks drawn from a fitted geometry, with the doubt in its positions."""
+    return float(np.mean(list(run.replicate(partial(_count_in_space, geometry), "triangles from geometry", _draws(4 * edges)))))
+
+
+def _draws(edges: int) -> int:
+    return int(np.clip(_EDGES_DRAWN / max(edges, 1), *_DRAWS))
+
+
+def _count_in_space(geometry: Geometry, rng: np.random.Generator) -> int:
+    return count_triangles(geometry.draw(rng))
 
 
 def _count_of_a_draw(null: Ensemble, rng: np.random.Generator) -> int:

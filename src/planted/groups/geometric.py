@@ -40,11 +40,10 @@ SCHEDULE = Schedule()
 
 
 class Grown(NamedTuple):
-    """A connected set, its members' probabilities, and the expected share of its cycles that are misplaced."""
+    """A connected set, and its members' probabilities."""
 
     members: Indices
     chances: Vector
-    error_rate: float
 
 
 class Geometric(NamedTuple):
@@ -75,19 +74,19 @@ class GeometricSearch:
             peeled = TableScan.against(baseline, "geometry").peeled(residual, self.z.copy())
         everyone = strongest_component(residual, np.arange(residual.n))
         if not peeled:
-            return self._judged(Grown(everyone, np.ones(len(everyone)), 0.0))
+            return self._judged(Grown(everyone, np.ones(len(everyone))))
         best = [peeled.index(max(peeled, key=key)) for key in (self._gain, self._promise)]
         starts = [np.sort(peeled[at].members) for at in dict.fromkeys(best)]
         starts = [start[residual.graph.degrees[start] > 0] for start in starts]
         if rivals:
-            plain = [self._judged(Grown(start, np.ones(len(start)), 0.5)) for start in starts]
+            plain = [self._judged(Grown(start, np.ones(len(start)))) for start in starts]
             if all(_in_full(each) < _explained(each.grown.members, rivals, residual.n) for each in plain):
                 return max(plain, key=_nats)._replace(explained=True)
         if not self.effort.coarse:
             starts.append(peeled[max(min(best) - 2, 0)].members)
             starts += [nucleus(residual, starts[0])] if isinstance(baseline.data, Graph) else []
         outcomes = list(run.map(partial(grow, baseline), stage, list({s.tobytes(): s for s in starts}.values())))
-        outcomes.append(Grown(everyone, np.ones(len(everyone)), 0.0))
+        outcomes.append(Grown(everyone, np.ones(len(everyone))))
         scored = (Candidate("", baseline.cycles.z_among(residual, each.members), each.members) for each in outcomes)
         return self._polished(outcomes[int(np.argmax([self._gain(each) for each in scored]))])
 
@@ -127,7 +126,7 @@ class GeometricSearch:
         if found.judged.log_ratio < SCHEDULE.promising * found.judged.cost:
             return found
         better = polished(self.baseline, grown.members)
-        return max(self._judged(Grown(*better, grown.error_rate)), found, key=_nats) if better else found
+        return max(self._judged(Grown(*better)), found, key=_nats) if better else found
 
     def _restart(self, rng: np.random.Generator) -> Candidate:
         residual, (slope, offset) = self.baseline.residual(), SCHEDULE.start
@@ -183,6 +182,4 @@ def grow(null: Fitted, start: Indices, without: Indices | None = None) -> Grown:
             chances = denser
     members = np.flatnonzero(chances > 0.5)
     members = strongest_component(residual, members if len(members) >= motif.order else start)
-    weight = residual.triangle_variance(chances, chances)
-    error_rate = float(np.minimum(chances, 1 - chances) @ weight / (chances @ weight + 1e-300))
-    return Grown(allowed[members], chances[members], error_rate)
+    return Grown(allowed[members], chances[members])

@@ -16,7 +16,6 @@ from scipy import special
 from planted.counting.dense import contrast_log_ratio, member_log_odds
 from planted.counting.residual import Indices, Vector
 from planted.data import Graph, Table
-from planted.engine import Run
 from planted.engine.evidence import Evidence, naming_cost
 from planted.groups.builder import Kind, Subgraph
 from planted.groups.remainder import Remainder
@@ -24,7 +23,7 @@ from planted.groups.selection import select
 from planted.nulls.baseline import Baseline, Judged
 from planted.nulls.graphs import GraphNull
 from planted.results import Group
-from planted.shapes.positions import Sphere
+from planted.shapes.describe import Description
 
 _MOST_ALLOWANCE = 0.1
 """The null is refitted when the groups since the last fit could have lent a set this share of its log ratio."""
@@ -54,8 +53,12 @@ class Proposal:
     judged: Judged
     found_by: str
     kind: Kind = "dense"
-    sphere: Sphere | None = None
+    shape: Description | None = None
     chances: Vector | None = None
+
+    @property
+    def is_geometric(self) -> bool:
+        return self.kind == "geometric"
 
     @property
     def numbers(self) -> Indices:
@@ -180,10 +183,10 @@ class Listing:
                     return True
         return False
 
-    def groups(self, run: Run, most: int | None) -> list[Group]:
-        return [self._group(each, run.stream("positions", at)) for at, each in enumerate(self.listed[:most])]
+    def groups(self, most: int | None) -> list[Group]:
+        return [self._group(each) for each in self.listed[:most]]
 
-    def _group(self, listed: Listed, rng: np.random.Generator) -> Group:
+    def _group(self, listed: Listed) -> Group:
         """Effects are against the null of the verdict, unless the group has one of its own."""
         proposal, (rest, baseline) = listed.proposal, listed.proposal.stage
         chances = proposal.chances
@@ -193,5 +196,5 @@ class Listing:
         if baseline.name == self.whole.baseline.name:
             rest, baseline = self.whole
         members = rest.places(proposal.numbers)
-        found = Subgraph(baseline.residual(), members, proposal.kind, proposal.sphere, baseline.cycles, chances)
-        return found.as_group(rest, rng, null=baseline.name, found_by=proposal.found_by, **listed.fields)
+        found = Subgraph(baseline.residual(), members, proposal.kind, proposal.shape, baseline.cycles, chances)
+        return found.as_group(rest, null=baseline.name, found_by=proposal.found_by, **listed.fields)

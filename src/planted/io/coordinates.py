@@ -62,7 +62,9 @@ def read_coordinates(data: Data, given: Any, encoding: str | None = None) -> dic
 def _from_file(source: Any, rows: Rows, encoding: str | None) -> Columns:
     with sources.named(source):
         top, *cells = file_cells(source, encoding, rows.number)
-    if not any(map(words.is_text, top[1:] or top)) or (rows.get(top[0]) is not None and any(map(words.is_number, top[1:]))):
+    if not any(map(words.is_text, top[1:] or top)) or (
+        rows.get(top[0]) is not None and any(map(words.is_number, top[1:]))
+    ):
         top, cells = [], [top, *cells]
     width = max(map(len, [top, *cells]))
     if cells and len(top) == width - 1:  # R writes no name over its row labels.
@@ -82,7 +84,11 @@ def _from_object(given: Any) -> Columns:
         return columns | {"the index": given.index.tolist()}
     labels: Columns = {}
     if hasattr(given, "items"):
-        if isinstance(given, Mapping) and _named_axes(given) and all(np.ndim(each) and len(each) > _MOST_UNNAMED for each in given.values()):
+        if (
+            isinstance(given, Mapping)
+            and _named_axes(given)
+            and all(np.ndim(each) and len(each) > _MOST_UNNAMED for each in given.values())
+        ):
             return {str(name): list(column) for name, column in given.items()}
         labels, given = {"the keys": list(given.keys())}, [place for _, place in given.items()]
     try:
@@ -96,12 +102,15 @@ def _from_object(given: Any) -> Columns:
 
 def _named_axes(columns: Mapping[Any, Any]) -> dict[str, str]:
     latitude, longitude, axes = (
-        [name for name in columns if pattern.fullmatch(words.key(str(name)))] for pattern in (_LATITUDE, _LONGITUDE, _AXIS)
+        [name for name in columns if pattern.fullmatch(words.key(str(name)))]
+        for pattern in (_LATITUDE, _LONGITUDE, _AXIS)
     )
     if len(latitude) == len(longitude) == 1:
         return {"latitude": latitude[0], "longitude": longitude[0]}
     if latitude or longitude:
-        raise InputError(f"{_OPTION} needs one column of latitude and one of longitude; got {some(latitude + longitude)}")
+        raise InputError(
+            f"{_OPTION} needs one column of latitude and one of longitude; got {some(latitude + longitude)}"
+        )
     if len(axes) > _MOST_AXES:
         raise InputError(f"{_OPTION} may have at most {_MOST_AXES} coordinates; got {len(axes):,}")
     return {f"x{j + 1}": name for j, name in enumerate(axes)}

@@ -65,7 +65,9 @@ class Distance:
 
     def probability(self, u: Any, v: Any) -> Vector:
         logs = np.log(squared_distances(self.points, u, v) + self.blur) / 2
-        return np.asarray(special.expit(self.activities[u] + self.activities[v] + np.interp(logs, self.knots, self.curve)))
+        return np.asarray(
+            special.expit(self.activities[u] + self.activities[v] + np.interp(logs, self.knots, self.curve))
+        )
 
     def among(self, members: Indices) -> Vector:
         """The matrix of probabilities between `members`, zero on its diagonal."""
@@ -87,7 +89,9 @@ def _points(coordinates: Mapping[str, Vector]) -> tuple[Vector, int]:
     return points / (points.std() or 1), 2 if on_globe else len(axes)
 
 
-def _absent_pairs(graph: Graph, points: Vector, reach: Vector, power: int, rng: np.random.Generator) -> tuple[Vertices, Vector]:
+def _absent_pairs(
+    graph: Graph, points: Vector, reach: Vector, power: int, rng: np.random.Generator
+) -> tuple[Vertices, Vector]:
     """Pairs, and how many each stands for. With the dimension as `power`, every scale of distance has its share."""
     room, oversampling = SCHEDULE.absent_per_edge * (graph.m + graph.n) + 50_000, 4.0
     while True:
@@ -98,7 +102,9 @@ def _absent_pairs(graph: Graph, points: Vector, reach: Vector, power: int, rng: 
         oversampling *= max(near.covered, 0.2) / 1.5
 
 
-def _regress(graph: Graph, u: Indices, v: Indices, counts: Vector, logs: Vector, knots: Vector) -> tuple[Vector, Vector]:
+def _regress(
+    graph: Graph, u: Indices, v: Indices, counts: Vector, logs: Vector, knots: Vector
+) -> tuple[Vector, Vector]:
     """The posterior mode of the curve and the activities. The first m pairs are the edges."""
     n, m, size = graph.n, graph.m, len(knots)
     left, share = np.divmod(np.interp(logs, knots, np.arange(size)).clip(max=size - 1 - 1e-9), 1)
@@ -111,7 +117,9 @@ def _regress(graph: Graph, u: Indices, v: Indices, counts: Vector, logs: Vector,
 
     is_edge = (np.arange(len(u)) < m).astype(np.float64)
     edges, pairs = gathered(is_edge), gathered(counts)
-    start = np.r_[np.log((edges[:size] + 0.01) / (pairs - edges + 0.5)[:size]), np.log((graph.degrees + 1) / (2 * m / n + 1))]
+    start = np.r_[
+        np.log((edges[:size] + 0.01) / (pairs - edges + 0.5)[:size]), np.log((graph.degrees + 1) / (2 * m / n + 1))
+    ]
     scale = 1 / np.sqrt(edges + 1)  # About each parameter's standard error, so that all move alike.
 
     def loss(steps: Vector) -> tuple[float, Vector]:

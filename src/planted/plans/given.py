@@ -12,7 +12,6 @@ from planted.engine.effort import WITHOUT_A_SEARCH
 from planted.engine.evidence import Evidence, beside_draws, needs_draws
 from planted.groups.builder import Subgraph
 from planted.groups.by_draws import is_dense
-from planted.groups.discovery import SETTLED_ERROR
 from planted.groups.kinds import kind_of
 from planted.groups.remainder import Remainder
 from planted.nulls import Degrees
@@ -65,12 +64,12 @@ def _named(data: Graph | Table, null: GraphNull, group: Indices, run: Run) -> di
     if ring is not None and tests[-1].pvalue <= run.alpha:
         found = Subgraph(fitted.residual(), ring, "dense", cycles=fitted.cycles)
     else:
-        found = described(fitted, members, None, run)
+        found = described(fitted, members, run)
     evalue = max((test.log10_evalue for test in tests if test.log10_evalue is not None), default=None)
     fields: dict[str, Any] = {"log10_evalue": evalue, "accuracy": best.accuracy}
     return {
         "tests": tests,
-        "groups": [found.as_group(whole, run.stream("positions"), best.pvalue, null.name, "group", **fields)],
+        "groups": [found.as_group(whole, best.pvalue, null.name, "group", **fields)],
     }
 
 
@@ -85,18 +84,15 @@ def _supplied(
     for test in sorted(tested.tests(), key=lambda test: -(test.z or 0)):
         members = tested.candidates[tested.best(test.name)].members
         if test.pvalue <= run.alpha and (test.size or 0) >= 2 and members.tobytes() not in groups:
-            found = described(fitted, members, SETTLED_ERROR, run)
-            groups[members.tobytes()] = found.as_group(
-                whole, run.stream("positions"), test.pvalue, null.name, test.name, accuracy=test.accuracy
-            )
+            found = described(fitted, members, run)
+            groups[members.tobytes()] = found.as_group(whole, test.pvalue, null.name, test.name, accuracy=test.accuracy)
     return {"tests": tested.tests(), "groups": list(groups.values())[:most]}
 
 
-def described(null: Fitted, members: Indices, error_rate: float | None, run: Run) -> Subgraph:
+def described(null: Fitted, members: Indices, run: Run) -> Subgraph:
     """The kind of a given set. A table's rows that come without columns get those that two of them share."""
     residual, table = null.residual(), null.data
     if isinstance(table, Table) and members[-1] < table.rows:
         return Subgraph(residual, with_shared_columns(table, members), "unclear", cycles=null.cycles)
-    if isinstance(table, Graph) and (sphere := kind_of(null, members, run.stream("shape"), error_rate)):
-        return Subgraph(residual, members, "geometric", sphere)
-    return Subgraph(residual, members, "dense" if is_dense(null, members) else "unclear", cycles=null.cycles)
+    found = Subgraph(residual, members, "dense" if is_dense(null, members) else "unclear", cycles=null.cycles)
+    return found.described(kind_of(null, members, run.stream("shape"), run.jobs)) if isinstance(table, Graph) else found

@@ -1,6 +1,7 @@
 """The plan for a network: give the verdict, and then find and describe the groups."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -14,10 +15,11 @@ from planted.engine.evidence import beside_draws, needs_draws
 from planted.errors import InputError, whole_number
 from planted.groups.by_draws import list_communities
 from planted.groups.discovery import Findings, Searches, behind, discover
-from planted.groups.explained import expected_triangles, explain
+from planted.groups.explained import expected_triangles, explain, triangles_of_geometry
 from planted.groups.listing import Stage
 from planted.groups.membership import strongest_component
 from planted.groups.remainder import Remainder
+from planted.groups.whole import with_whole_geometry
 from planted.nulls.baseline import Baseline
 from planted.nulls.graphs import Density, GraphNull
 from planted.plans import search
@@ -93,8 +95,9 @@ def _search(graph: Graph, triangles: int, null: GraphNull, options: Options, run
     verdict = search.decide(whole, null, searches, scan_for, run, _total if options.test == "auto" else None)
     found: dict[str, Any] = {"tests": verdict.tests}
     nulls = [] if isinstance(null, Density) else [verdict.drawn.null if verdict.drawn else verdict.fitted]
+    shape = None
     if verdict.pvalue <= run.alpha and most != 0:
-        groups, only_behind = [], options.null == "blocks" and options.blocks is None
+        groups, listing, only_behind = [], None, options.null == "blocks" and options.blocks is None
         if searches and verdict.findings and (listing := search.listing_for(verdict, null, run)):
             rest = listing.whole if only_behind else discover(listing, verdict.findings, searches, run, most)
             is_small = not verdict.fitted.effort().coarse
@@ -102,15 +105,23 @@ def _search(graph: Graph, triangles: int, null: GraphNull, options: Options, run
                 list_communities(listing, verdict.drawn.null, run, verdict.pvalue)
             if only_behind or (options.test == options.null == "auto" and graph.m <= _MOST_EDGES_FOR_BLOCKS):
                 nulls.append((blocks := _fitted_blocks(listing.whole, run)).baseline)
-                if rest and (only_behind or sum(not each.proposal.sphere for each in listing.listed) > 1):
+                if rest and (only_behind or sum(not each.proposal.is_geometric for each in listing.listed) > 1):
                     blocks = blocks if rest is listing.whole else _fitted_blocks(rest, run)
                     found["tests"] = verdict.tests + search.tests_of(behind(listing, blocks, searches, run), searches)
-            groups = listing.groups(run, most)
+            groups = listing.groups(most)
         groups = groups or ([] if only_behind else search.faint_group(verdict, whole, null, run))
-        found |= search.summary(groups, verdict, whole, null, most)
+        notes: Sequence[str] = ()
+        if options.test == "auto" and not (options.size or only_behind) and options.blocks is None and null.refits:
+            groups, shape, notes = with_whole_geometry(groups, listing, whole, verdict.fitted, verdict.fields, run)
+        found |= search.summary(groups[:most], verdict, whole, null, most)
+        found["notes"] += notes
         if only_behind:
             found["notes"].append("Fitted blocks cannot decide a verdict, so it is against degrees alone.")
     expected = {"communities" if each.name == FITTED else each.name: expected_triangles(each, run) for each in nulls}
+    if shape:
+        found["shapes"] = shape.rounded
+    if shape and shape.geometry:
+        expected["geometry"] = triangles_of_geometry(shape.geometry, graph.m, run)
     return found | {"explained": explain(graph, triangles, expected)}
 
 
@@ -133,10 +144,10 @@ def _exact(graph: Graph, null: GraphNull, q: float, options: Options, run: Run) 
     if test.pvalue > run.alpha:
         names = ", ".join(map(str, graph.names(np.sort(whole.numbers[best]))))
         return {"tests": [test], "notes": [f"The best set, which chance can match, is: {names}."]}
-    found = described(fitted, strongest_component(fitted.residual(), best), None, run)
+    found = described(fitted, strongest_component(fitted.residual(), best), run)
     test = replace(test, log10_evalue=search.for_the_record(found, whole, null))
     fields: dict[str, Any] = {"log10_evalue": test.log10_evalue, "accuracy": test.accuracy}
-    group = found.as_group(whole, run.stream("positions"), test.pvalue, null.name, test.name, **fields)
+    group = found.as_group(whole, test.pvalue, null.name, test.name, **fields)
     return {"tests": [test], "groups": [group]}
 
 

@@ -39,6 +39,12 @@ class Verdict:
         return min((test.pvalue for test in self.tests), default=1.0)
 
     @property
+    def fields(self) -> dict[str, Any]:
+        """What the strongest test says, for a group that is all of the data."""
+        best = min(self.tests, key=lambda test: (test.pvalue, -(test.log10_evalue or 0)))
+        return {"pvalue": best.pvalue, "log10_evalue": best.log10_evalue, "accuracy": best.accuracy}
+
+    @property
     def fitted(self) -> Fitted:
         assert self.findings or self.drawn
         return self.findings.stage.baseline if self.findings else self.drawn.null  # type: ignore[union-attr]
@@ -114,7 +120,7 @@ def faint_group(verdict: Verdict, whole: Remainder, null: GraphNull, run: Run) -
     found, pvalue, test = choice
     accuracy = "exact" if verdict.drawn.null.exact else "approximate"
     fields: dict[str, Any] = {"log10_evalue": for_the_record(found, whole, null), "accuracy": accuracy}
-    return [found.as_group(whole, run.stream("positions"), pvalue, null.name, test, **fields)]
+    return [found.as_group(whole, pvalue, null.name, test, **fields)]
 
 
 def for_the_record(found: Subgraph, whole: Remainder, null: GraphNull) -> float | None:

@@ -39,6 +39,6 @@ def _search(table: Table, null: GraphNull, options: Options, run: Run) -> dict[s
     groups = []
     if verdict.findings and (listing := search.listing_for(verdict, null, run)):
         discover(listing, verdict.findings, searches, run, most)
-        groups = listing.groups(run, most)
+        groups = listing.groups(most)
     groups = groups or search.faint_group(verdict, whole, null, run)
     return {"tests": verdict.tests, **search.summary(groups, verdict, whole, null, most)}

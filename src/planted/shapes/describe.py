@@ -35,7 +35,7 @@ class Budget(NamedTuple):
     always: bool = False  # Whether the geometry is fitted even where a rival wins.
 
 
-IN_DETECT = Budget(5_000, 150_000, 100)
+IN_DETECT = Budget(5_000, 120_000, 100)
 IN_EMBED = Budget(60_000, math.inf, 240, always=True)
 
 
@@ -73,6 +73,10 @@ class Description:
     @property
     def best(self) -> str:
         return max(self.evidence, key=self.evidence.__getitem__)
+
+    @property
+    def rounded(self) -> dict[str, float]:
+        return {name: round(nats, 1) for name, nats in self.evidence.items()}
 
     @property
     def is_clear(self) -> bool:
@@ -126,13 +130,7 @@ class _Spaces(NamedTuple):
 def _compare(part: Part, spaces: _Spaces, budget: Budget, rng: np.random.Generator, jobs: int) -> Description:
     graph, rows = part.graph, part.rows
     ladder = Ladder(graph, rows, max(spaces.coordinates or 0, MOST_DIMENSIONS + 1), budget.steps, rng, jobs)
-    degrees, blocks = fit_rates(graph, rows).marginal, fit_blocks(graph, rows, ladder.starts.modes, rng)
-    rivals = {
-        "degrees": degrees,
-        "blocks": blocks.marginal if blocks else -math.inf,
-        "cliques": clique_marginal(graph, rows),
-    }
-    evidence = {name: marginal - degrees for name, marginal in rivals.items() if marginal > -math.inf}
+    degrees, evidence = _rivals(ladder, rng)
     ladder.fit(spaces.around(2))
     best = ladder.climb(
         spaces.allow, -math.inf if budget.always else degrees + SCHEDULE.hopeless * max(evidence.values())
@@ -143,6 +141,15 @@ def _compare(part: Part, spaces: _Spaces, budget: Budget, rng: np.random.Generat
     if spaces.coordinates or spaces.name == "flat" or part.is_patch:
         return found
     return _by_cycles(found, part, rng) or found
+
+
+def _rivals(ladder: Ladder, rng: np.random.Generator) -> tuple[float, dict[str, float]]:
+    """The log marginal likelihood of the degrees, and the evidence for each description but the geometry."""
+    graph, rows = ladder.graph, ladder.rows
+    degrees, blocks = fit_rates(graph, rows).marginal, fit_blocks(graph, rows, ladder.starts.modes, rng)
+    marginals = {"degrees": degrees, "blocks": blocks.marginal if blocks else -math.inf}
+    marginals["cliques"] = clique_marginal(graph, rows)
+    return degrees, {name: marginal - degrees for name, marginal in marginals.items() if marginal > -math.inf}
 
 
 def _interval(ladder: Ladder) -> tuple[int, int]:
@@ -211,4 +218,8 @@ def _fit_whole(
     ladder = Ladder(whole.graph, whole.rows, chosen.coordinates + 1, budget.steps, rng, jobs)
     geometry = ladder.fit(spaces.around(chosen.intrinsic) if from_patch else [chosen])
     low, high = (end + geometry.space.coordinates - chosen.coordinates for end in found.interval)
+    if from_patch and not budget.always:  # A patch may lie within one community, so the rivals get the whole too.
+        degrees, evidence = _rivals(ladder, rng)
+        by_space = {space: fit.bound - degrees for space, fit in ladder.fits.items()}
+        found = Description(evidence | {"geometry": by_space[geometry.space]}, whole.graph.m, geometry.error, by_space)
     return replace(found, space=geometry.space, interval=(low, high), geometry=geometry)
