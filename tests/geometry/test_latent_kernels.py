@@ -37,11 +37,12 @@ def test_each_pair_is_sampled_with_the_chance_that_is_stated(axes, rows, thinnin
     chances = thinning * np.minimum(np.exp(2.5 * axes * (reach[:, None] + reach - log_distances(points))), 1)
     sides = np.arange(n) < rows
     chances *= ~but.to_numpy() & ((sides[:, None] != sides) if rows else ~np.eye(n, dtype=bool))
-    counts = np.zeros((n, n))
+    counts, least = np.zeros((n, n)), chances.copy()
     for _ in range(draws):
         near = near_pairs(points, reach, 2.5 * axes, n * n, rng, but=but, rows=rows, thinning=thinning)
-        assert near.chances == pytest.approx(chances[tuple(near.ends.T)], rel=1e-3)
+        chances[tuple(near.ends.T)] = chances[tuple(near.ends.T[::-1])] = near.chances
         np.add.at(counts, tuple(near.ends.T), 1)
+    assert ((0.999 * least <= chances) & (chances <= 1.07 * 1.031 ** (2.5 * axes) * least)).all()
     upper = np.triu_indices(n, 1)
     counts, chances = (counts + counts.T)[upper], chances[upper]
     tails = np.minimum(stats.binom.cdf(counts, draws, chances), stats.binom.sf(counts - 1, draws, chances))

@@ -28,7 +28,9 @@ def expected_triangles(null: Fitted, run: Run) -> float:
 
 def triangles_of_geometry(geometry: Geometry, edges: int, run: Run) -> float:
     """The mean count in networks drawn from a fitted geometry, with the doubt in its positions."""
-    return float(np.mean(list(run.replicate(partial(_count_in_space, geometry), "triangles from geometry", _draws(4 * edges)))))
+    return float(
+        np.mean(list(run.replicate(partial(_count_in_space, geometry), "triangles from geometry", _draws(4 * edges))))
+    )
 
 
 def _draws(edges: int) -> int:

@@ -1,28 +1,33 @@
 """A network that is one geometry is reported as that, and not as its pieces.
 
-The geometry must beat the other descriptions of the whole network, and explain more than the listed groups do together.
-A group then stays on the list only if it adds evidence, after paying for its name: by having more edges than the
-geometry expects, by having a geometry of its own that the whole one misses, or by lying bunched, apart from the rest.
+The geometry must beat the other descriptions of the whole network, and explain more than its pieces do together. A
+group is no piece, and stays on the list, if it adds evidence in one of three ways.
+
+- It is laid over the geometry: its members' other neighbours cluster, but not with their fellow members. Its edges are
+  left out of the fit, which would otherwise fold the space to bring it together.
+- It has more edges than the geometry expects, after paying for its name.
+- Its positions are bunched, apart from the rest, as a real community's are.
 """
 
 import math
+from collections.abc import Iterator
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
+from scipy import sparse, special
 
-from planted.counting.residual import Indices
+from planted.counting.residual import Indices, Vector
 from planted.data import Graph
 from planted.engine import Run
 from planted.engine.evidence import naming_cost
 from planted.groups.builder import Subgraph
 from planted.groups.discovery import is_diffuse
-from planted.groups.kinds import kind_of
 from planted.groups.listing import Listing
 from planted.groups.remainder import Remainder
 from planted.nulls.fitted import Fitted
 from planted.results import Group
-from planted.shapes.describe import Description
+from planted.shapes.describe import Description, describe
 from planted.shapes.geometry import Geometry
 
 FOUND_BY = "a fit to the whole network"
@@ -30,6 +35,9 @@ TOO_LARGE = (
     "A neighbourhood of {edges:,} edges is best described by a geometry of intrinsic dimension {dimension}, so the "
     "groups may be pieces of one. The network is too large to fit whole here: embed (planted embed) does that."
 )
+
+_ON_A_CUT = 1 / 4
+"""That share. It is about a half on a flat cut, and less round a set that was chosen for its thin boundary."""
 
 _PAIRS = 40_000
 """A larger group's expected edges are summed over so many random pairs."""
@@ -47,67 +55,98 @@ def with_whole_geometry(
     groups: list[Group], listing: Listing | None, whole: Remainder, null: Fitted, verdict: dict[str, Any], run: Run
 ) -> Whole:
     """Put the whole network first if it is one geometry. `verdict` holds the fields that it then takes as a group."""
-    first = listing.listed[0].proposal if listing and listing.listed else None
-    if first and first.shape and first.is_geometric and groups[0].whole:
-        shape, members = first.shape, whole.places(first.numbers)
-        head, *groups = groups
-    else:
-        if groups and (groups[0].whole or (len(groups) == 1 and not is_diffuse(null, whole.places(groups[0].indices)))):
-            return Whole(groups)
-        members = np.flatnonzero(whole.graph.degrees)
-        shape = kind_of(null, members, run.stream("shape of the whole"), run.jobs)
-        if not (shape.is_geometric and shape.space):
-            return Whole(groups, shape)
-        if shape.geometry is None and shape.edges < whole.graph.m:
+    graph, head, shape = whole.graph, None, None
+    proposals = [each.proposal for each in listing.listed] if listing else []
+    members = np.flatnonzero(graph.degrees)
+    if proposals and proposals[0].is_geometric and groups[0].whole:
+        head, shape, members = groups[0], proposals[0].shape, whole.places(groups[0].indices)
+    elif groups and (groups[0].whole or (len(groups) == 1 and not is_diffuse(null, whole.places(groups[0].indices)))):
+        return Whole(groups)
+    others = groups[head is not None :]
+    sets = [whole.places(group.indices) for group in others]
+    least = -math.log(run.alpha)
+    overlaid = [nats > least for nats in _overlay_evidence(graph, sets)]
+    if head is None or any(overlaid):
+        bare = _without_insides(graph, list(compress(sets, overlaid)))
+        head, members = None, np.flatnonzero(graph.degrees)
+        shape = describe(bare.subgraph(members), run.stream("shape of the whole"), jobs=run.jobs)
+    assert shape is not None
+    if not (shape.is_geometric and shape.space):
+        return Whole(groups, shape)
+    real, inside, rng = overlaid, graph.subgraph(members), run.stream("pieces")
+    if geometry := shape.geometry:
+        within = (np.flatnonzero(np.isin(members, own)) for own in sets)
+        real = [laid or _added(own, inside, geometry, rng) > least for laid, own in zip(overlaid, within, strict=True)]
+    if head is None:
+        if geometry is None and shape.edges < graph.m / 2:
             return Whole(groups, None, (TOO_LARGE.format(edges=shape.edges, dimension=shape.space.intrinsic),))
-        listed = math.log(10) * sum(group.log10_evalue or 0 for group in groups)
-        if shape.evidence["geometry"] * whole.graph.m / shape.edges <= listed:
+        nats = math.log(10) * np.array([group.log10_evalue or 0 for group in others])
+        bunched = nats[np.array(real, bool) & ~np.array(overlaid, bool)].sum()
+        pieces = nats[~np.array(real, bool)].sum()
+        if pieces < bunched or shape.evidence["geometry"] * graph.m / shape.edges <= pieces:
             return Whole(groups)
         found = Subgraph(null.residual(), members, "geometric", shape)
         head = found.as_group(whole, null=null.name, found_by=FOUND_BY, **verdict)
-    if geometry := shape.geometry:
-        inside, rng = whole.graph.subgraph(members), run.stream("pieces")
-        place = np.full(whole.graph.n, -1)
-        place[whole.numbers[members]] = np.arange(len(members))
-        groups = [each for each in groups if _added(each, place, inside, geometry, rng) > -math.log(run.alpha)]
-    return Whole([head, *groups], shape)
+    return Whole([head, *compress(others, real)], shape)
 
 
-def _added(group: Group, place: Indices, graph: Graph, geometry: Geometry, rng: np.random.Generator) -> float:
-    """The evidence that a group adds, in nats. `place` has each source vertex's number in `graph`, or -1."""
-    members = np.sort(place[group.indices])
-    if 2 * len(members := members[members >= 0]) <= len(group.indices):
+def _overlay_evidence(graph: Graph, sets: list[Indices]) -> Iterator[float]:
+    """For each set, the log ratio of chance to a cut through a geometry, for its triangles with one outsider.
+
+    Take a member and two of its neighbours. On a cut, one inside and one outside are joined, beyond chance, a fair
+    share as often as two outside are. Chance goes by the degrees, and the count is taken as Poisson.
+    """
+    adjacency, degrees = graph.to_scipy(), graph.degrees.astype(np.float64)
+    for members in sets:
+        lists, is_outside = adjacency[members], np.ones(graph.n)
+        is_outside[members] = 0
+        inside, leaving = lists[:, members], sparse.csr_array(lists.multiply(is_outside))
+        leaving.eliminate_zeros()
+        fellows, others, spare = inside.sum(axis=1), leaving.sum(axis=1), leaving @ (degrees - 1)
+        crossing, by_chance = (inside @ leaving).multiply(leaving).sum() / 2, (inside @ others) @ spare / (4 * graph.m)
+        outer = (leaving @ adjacency).multiply(leaving).sum() - (
+            spare @ spare - (leaving @ (degrees - 1) ** 2).sum()
+        ) / (2 * graph.m)
+        excess = _ON_A_CUT * max(outer, 0) / max(others @ (others - 1), 1) * (fellows @ others) / 2
+        yield float(excess - special.xlog1py(crossing, excess / (by_chance + 1e-9)))
+
+
+def _without_insides(graph: Graph, sets: list[Indices]) -> Graph:
+    (u, v), kept = graph.pairs, np.ones(graph.m, bool)
+    for members in sets:
+        kept &= ~(np.isin(u, members) & np.isin(v, members))
+    return Graph(graph.n, pairs=(u[kept], v[kept]))
+
+
+def _added(members: Indices, graph: Graph, geometry: Geometry, rng: np.random.Generator) -> float:
+    """The evidence in nats that a set adds, by its edges or by its positions."""
+    if (k := len(members)) < 3:
         return math.inf  # It lies outside the geometry.
-    k, inside = len(members), graph.subgraph(members)
-    pairs = math.comb(k, 2)
+    pairs, edges = math.comb(k, 2), graph.subgraph(members).m
     if pairs <= _PAIRS:
         u, v = np.triu_indices(k, 1)
     else:
         u = rng.integers(k, size=_PAIRS)
         v = (u + rng.integers(1, k, size=_PAIRS)) % k
-    chances, joined = (geometry.probability(members[a], members[b]) for a, b in ((u, v), inside.pairs))
-    expected = pairs * float(chances.mean())
-    naming, gains = float(naming_cost(graph.n, k)), [-math.inf]
-    if inside.m > expected:
-        gains.append(float(special.rel_entr([inside.m, pairs - inside.m], [expected, pairs - expected]).sum()))
-    if group.shapes and group.kind == "geometric":
-        under_whole = special.logit(joined.clip(1e-12, 1 - 1e-9)).sum() + pairs * np.log1p(-chances.clip(max=1 - 1e-9)).mean()
-        under_density = -pairs * float(special.entr([inside.density, 1 - inside.density]).sum())
-        gains.append(group.shapes["geometry"] - (under_whole - under_density))
+    expected = min(pairs * float(geometry.probability(members[u], members[v]).mean()), edges)
+    denser = special.rel_entr([edges, pairs - edges], [expected, pairs - expected]).sum() - naming_cost(graph.n, k)
     # Bunches take the place of the even spread together, so each pays only for its share of the vertices.
-    return max(max(gains) - naming, _bunching(geometry, members) - k * math.log(graph.n / k))
+    return max(float(denser), _bunching(geometry, members) - k * math.log(graph.n / k))
 
 
 def _bunching(geometry: Geometry, members: Indices) -> float:
     """What the members' positions save under a normal law of their own, against points spread evenly."""
-    space, points = geometry.space, geometry.positions[members]
-    k, free = len(members), space.intrinsic
+    space, k, free = geometry.space, len(members), geometry.space.intrinsic
 
-    def log_volume(cloud: Any, doubt: float) -> float:
+    def log_volume(points: Vector, doubt: float) -> float:
         """Of the even spread that has the density of a fitted normal law at its mode."""
-        variances = np.linalg.eigvalsh(np.atleast_2d(np.cov(cloud.T)))[-free:] + doubt
+        variances = np.linalg.eigvalsh(np.atleast_2d(np.cov(points.T)))[-free:] + doubt
         return float(np.log(2 * math.pi * variances).sum() / 2)
 
-    entropy = log_volume(points, float(np.mean(geometry.widths[members] ** 2))) + free / 2
-    even = space.entropy + free / 2 * math.log(2 * math.pi * math.e) if space.is_sphere else log_volume(geometry.positions, 0)
-    return k * (even - entropy) - free * (free + 3) / 4 * math.log(k * math.exp(max(even - entropy, 0)))
+    even = (
+        space.entropy + free / 2 * math.log(2 * math.pi * math.e)
+        if space.is_sphere
+        else log_volume(geometry.positions, 0)
+    )
+    saved = even - log_volume(geometry.positions[members], float(np.mean(geometry.widths[members] ** 2))) - free / 2
+    return k * saved - free * (free + 3) / 4 * (math.log(k) + max(saved, 0))

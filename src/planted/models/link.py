@@ -32,11 +32,10 @@ class Link(NamedTuple):
 
     def draw(self, points: NDArray[Any], reach: NDArray[Any], weights: NDArray[Any], rng: np.random.Generator) -> Graph:
         """Join each pair independently, in time that grows with the edges where the slope exceeds the dimension."""
-        # A pair is proposed with probability min(1, odds), and logistic(log odds) over that is logistic(|log odds|).
         near = all_near_pairs(points, reach, self.slope, rng)
         u, v = near.ends.T
         log_odds = self.slope * (reach[u] + reach[v] - np.log(squared_distances(points, u, v) + TOUCHING) / 2)
-        kept = rng.random(len(u)) < self.ceiling * special.expit(np.abs(log_odds))
+        kept = rng.random(len(u)) * near.chances < self.ceiling * special.expit(log_odds)
         total = weights.sum()
         loose = rng.choice(len(points), (2, rng.poisson(self.noise * total**2 / 2)), p=weights / total)
         return Graph.from_edges(len(points), np.r_[u[kept], loose[0]], np.r_[v[kept], loose[1]])

@@ -1,7 +1,7 @@
 """A random sample of the pairs of n points that favours the near ones, in time that grows with the sample.
 
-Pair (i, j) is taken with probability min(1, (exp(r_i + r_j) / distance_ij)^power), independently of all others. A k-d
-tree bounds that probability over each box, candidates are reached by geometric gaps, and each is then kept with its
+Pair (i, j) is taken with a known probability of at least min(1, (exp(r_i + r_j) / distance_ij)^power), independently
+of all others. A k-d tree bounds that probability over each box, candidates are reached by geometric gaps, and each is then kept with its
 own probability over the bound (after Bringmann, Keusch and Lengler, 2019). It draws latent-space graphs, and it gives
 their fit the absent pairs that matter.
 """
@@ -10,11 +10,12 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from planted.data import Graph
 from planted.data.graph import Offsets, Vertices
-from planted.intrinsics import fast_exp, fast_log, gap_of_eight, random_word
+from planted.intrinsics import fast_log, gap_of_eight, random_word
 from planted.runtime import summing_kernel
 
 Singles = NDArray[np.float32]
@@ -22,8 +23,12 @@ Singles = NDArray[np.float32]
 LANES = 8
 """Coordinates are padded with zeros to a multiple of this, so that a distance takes a few vector operations."""
 
-_LEAF = 8
-_FEW = 4.0
+_LEAF = 16
+_UNEVEN = 3.0
+_LIKELY = 0.3
+"""Above this bound it is cheaper to try every point of a box than to skip."""
+
+_FEW = 8.0
 """A box that is expected to yield no more candidates than this is sampled as it is, and not split."""
 
 
@@ -63,7 +68,7 @@ def near_pairs(
     order = np.arange(rows, n, dtype=np.int32)
     nodes = 2 << max(math.ceil(math.log2(max(len(order) / _LEAF, 1))), 0)
     spans, boxes = np.zeros((nodes, 2), np.int32), np.empty((nodes, 2 * axes + 1), np.float32)
-    _grow_tree(wide, reach, order, spans, boxes)
+    _grow_tree(np.column_stack((wide[:, :axes], reach)), np.float32(_UNEVEN / power), order, spans, boxes)
     offsets, indices = but.csr if but else (np.zeros(n + 1, np.int64), np.empty(0, np.int32))
     ends, chances = np.empty((room, 2), np.int32), np.empty(room, np.float32)
     askers = np.arange(rows, dtype=np.int32) if rows else order
@@ -88,9 +93,12 @@ def near_pairs(
 
 
 @summing_kernel
-def _grow_tree(points: Singles, reach: Singles, order: Vertices, spans: Vertices, boxes: Singles) -> None:
+def _grow_tree(points: Singles, uneven: Any, order: Vertices, spans: Vertices, boxes: Singles) -> None:
     """Node t holds order[spans[t, 0]:spans[t, 1]] and has children 2t and 2t + 1. Its row of `boxes` has the lowest
-    coordinates, the highest, and the longest reach."""
+    coordinates, the highest, and the longest reach, which is the last column of `points`.
+
+    One hub would loosen the bound of every box that it is in, so reaches that span more than `uneven` are split off first.
+    """
     axes = boxes.shape[1] // 2
     spans[1, 1] = len(order)
     for node in range(1, len(spans)):
@@ -98,7 +106,7 @@ def _grow_tree(points: Singles, reach: Singles, order: Vertices, spans: Vertices
         for axis in range(axes + 1):
             least, most = np.float32(1e30), np.float32(-1e30)
             for at in range(start, stop):
-                value = points[order[at], axis] if axis < axes else reach[order[at]]
+                value = points[order[at], axis]
                 least, most = min(least, value), max(most, value)
             boxes[node, axes + axis] = most
             if axis < axes:
@@ -108,7 +116,9 @@ def _grow_tree(points: Singles, reach: Singles, order: Vertices, spans: Vertices
         if 2 * node >= len(spans):
             continue
         low, high, middle = start + 0, stop - 1, (start + stop) // 2
-        while low < high:  # Hoare's selection of the median.
+        if node & (node + 1) == 0 and most - least > uneven and stop - start > 4 * _LEAF:
+            widest, middle = axes, stop - (stop - start) // 5
+        while low < high:  # Hoare's selection.
             pivot, i, j = points[order[middle], widest], low, high
             while i <= j:
                 while points[order[i], widest] < pivot:
@@ -121,6 +131,16 @@ def _grow_tree(points: Singles, reach: Singles, order: Vertices, spans: Vertices
             low, high = (i if j < middle else low), (j if middle < i else high)
         spans[2 * node, 0], spans[2 * node, 1] = start, middle
         spans[2 * node + 1, 0], spans[2 * node + 1, 1] = middle, stop
+
+
+@register_jitable(inline="always")  # type: ignore[untyped-decorator]
+def _chance(square: Any, reach: Any, power: Any) -> Any:
+    """A float's bits are nearly its logarithm (Schraudolph, 1999). Both readings err upwards here, and keep order."""
+    log2 = np.float32(np.float32(square).view(np.int32) - np.int32(127 << 23)) * np.float32(2.0**-23)
+    exponent = min(
+        max(power * (reach * np.float32(1 / math.log(2)) - np.float32(0.5) * log2), np.float32(-100)), np.float32(0)
+    )
+    return np.int32(np.int32(exponent * np.float32(2.0**23)) + np.int32(127 << 23)).view(np.float32)
 
 
 @summing_kernel
@@ -143,7 +163,7 @@ def _draw(
 ) -> tuple[int, int]:
     """In a network, each vertex asks for the partners that follow it in the tree's order."""
     n, width, axes = len(points), points.shape[1], boxes.shape[1] // 2
-    zero, half, tiny = np.float32(0), np.float32(0.5), np.float32(1e-30)
+    zero, tiny = np.float32(0), np.float32(1e-30)
     found = counter = 0
     for asked in range(len(askers)):
         i, first = askers[asked], 0 if two_mode else asked + 1
@@ -160,13 +180,13 @@ def _draw(
             for axis in range(axes):
                 gap = max(boxes[node, axis] - points[i, axis], points[i, axis] - boxes[node, axes + axis], zero)
                 square += gap * gap
-            bound = thinning * fast_exp(min(power * (reach[i] + boxes[node, 2 * axes] - half * fast_log(square)), zero))
+            bound = thinning * _chance(square, reach[i] + boxes[node, 2 * axes], power)
             if bound * (stop - at - 1) > _FEW and 2 * node < len(spans):
                 scratch[n + waiting], scratch[n + waiting + 1] = 2 * node, 2 * node + 1
                 waiting += 2
                 continue
-            bound = np.float32(1) if bound > half else bound
-            rate = bound if bound < 1e-4 else -fast_log(np.float32(1) - bound + tiny)
+            bound = np.float32(1) if bound > _LIKELY else bound
+            rate = bound if bound < 1e-3 or bound == 1 else -fast_log(np.float32(1) - bound)
             while True:
                 counter += 1
                 word = random_word(seed, counter)
@@ -180,7 +200,7 @@ def _draw(
                     continue
                 for lane in range(0, width, LANES):
                     square += gap_of_eight(points, np.uint64(i * width + lane), np.uint64(j * width + lane))
-                chance = thinning * fast_exp(min(power * (reach[i] + reach[j] - half * fast_log(square)), zero))
+                chance = thinning * _chance(square, reach[i] + reach[j], power)
                 if found == len(chances):
                     return found, asked
                 ends[found, 0], ends[found, 1], chances[found] = i, j, chance
