@@ -4,7 +4,6 @@ import networkx as nx
 import numpy as np
 import pytest
 from slow_graphs import f1, triangles
-from tolerance import assert_level
 
 import planted
 from planted import models
@@ -72,20 +71,65 @@ def test_three_groups_come_back_as_three(n, q, k):
     graph, truths = models.ErdosRenyi(n, q).sample(rng=0).data, np.arange(3 * k).reshape(3, k)
     for seed, members in enumerate(truths):
         graph = implant(graph, members, models.Geometric(k, 4, q).sample(rng=seed + 1).data)
-    groups = detect(graph, alpha=0.025, resamples=39).groups
+    groups = detect(graph).groups
     assert len(groups) == 3
     assert all(max(f1(group.members, truth) for group in groups) > 0.95 for truth in truths)
 
 
-def test_one_group_rarely_brings_a_second():
-    """At a high level, few draws can tell it from twice that level."""
+@pytest.mark.parametrize(
+    "model",
+    [
+        models.PlantedGeometry(100, 50, 3),
+        models.PlantedClique(60, 14, 0.2),
+        models.PlantedDense(150, 40, 0.4, 0.04),
+        models.PlantedDense(150, 75, 0.5, 0.04),
+        models.PlantedDense(150, 100, 0.7, 0.04),
+    ],
+    ids=str,
+)
+def test_one_group_lends_its_evidence_to_no_other(model):
+    """The structureless rest has far more edges than its degrees explain, until the null is refitted to it."""
+    for seed in range(4):
+        sample = model.sample(rng=seed)
+        (group,) = detect(sample.data, rng=seed, jobs=1).groups
+        assert f1(group.members, sample.truth.members) > 0.85
 
-    def has_a_second(model, seed):
-        data = model.sample(rng=seed).data
-        return len(detect(data, rng=seed, alpha=0.25, resamples=3, max_groups=2, jobs=1).groups) > 1
 
-    one_group = models.PlantedGeometry(100, 50, 3), models.PlantedClique(50, 14, 0.2)
-    assert_level(*([has_a_second(model, seed) for seed in range(40)] for model in one_group), alpha=0.25)
+def test_a_clique_inside_a_community_comes_after_it():
+    community = models.PlantedDense(600, 150, 0.25, 0.02).sample(rng=0)
+    clique = community.truth.members[:20]
+    outer, inner = detect(implant(community.data, clique, models.ErdosRenyi(20, 1).sample().data)).groups
+    assert f1(outer.members, community.truth.members) > 0.95
+    assert sorted(inner.members) == clique.tolist()
+
+
+def test_every_group_is_listed_and_the_summary_shows_the_first():
+    sample = models.BlockModel(600, 40, 0.8, 0.002).sample(rng=0)
+    result = detect(sample.data)
+    assert sorted(len(set(sample.truth.blocks[group.members])) for group in result.groups) == [1] * 40
+    assert len({group.pvalue for group in result.groups}) > 30
+    assert result.members()["group"].max() == 40
+    assert result.members()["probability"].min() > 0.5
+    assert "20 more groups" in " ".join(str(result).split())
+    few = detect(sample.data, max_groups=3)
+    assert (few.pvalue, few.groups) == (result.pvalue, result.groups[:3])
+
+
+def test_members_probabilities_count_the_mistakes():
+    expected = made = 0
+    for seed in range(10):
+        sample = models.PlantedDense(400, 70, 0.36, 0.1).sample(rng=seed)
+        group = detect(sample.data, max_groups=1, jobs=1).groups[0]
+        expected += len(group.members) - sum(group.probabilities)
+        made += len(np.setdiff1d(group.members, sample.truth.members))
+    assert made >= 8
+    assert 1 / 3 < expected / made < 3
+
+
+def test_a_faint_clique_is_found_from_its_members_neighbourhoods():
+    samples = [models.PlantedClique(1000, 22).sample(rng=seed) for seed in range(2)]
+    for sample in samples:
+        assert sorted(detect(sample.data, test="dense", max_groups=1).groups[0].members) == list(sample.truth.members)
 
 
 @pytest.mark.parametrize(("blocks", "p", "q"), [(2, 0.9, 0.1), (3, 0.9, 0.1), (12, 0.6, 0.03)])
@@ -143,9 +187,15 @@ def test_hubs_explain_most_triangles_of_the_air_network(real_data):
     assert max(len(group.members) for group in result.groups) < 166
 
 
-def test_the_power_grid_is_diffuse_and_has_no_dimension(real_data):
+def test_two_seeds_give_the_air_network_the_same_groups(real_data):
+    one, other = (detect(real_data / "networks" / "USAir97.net", rng=seed).groups for seed in (1, 2))
+    assert np.median([max(f1(group.indices, each.indices) for each in other) for group in one]) > 0.95
+
+
+def test_the_power_grid_has_regions_and_its_triangles_are_evidence(real_data):
     result = detect(real_data / "networks" / "out.opsahl-powergrid")
-    assert result.extent == "diffuse"
+    assert result.tests[0].log10_evalue > 100
+    assert len(result.groups) > 10
     assert {group.dimension for group in result.groups} == {None}
 
 

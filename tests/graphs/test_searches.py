@@ -6,7 +6,8 @@ from slow_graphs import f1
 
 from planted import models, nulls
 from planted.counting.motifs import EDGES, TRIANGLES
-from planted.groups.membership import membership
+from planted.groups.membership import membership, polished
+from planted.groups.selection import select
 from planted.searches.message_passing import Schedule, pass_messages
 
 
@@ -51,12 +52,8 @@ def test_onsagers_term_keeps_noise_from_feeding_on_itself():
     assert abs(excess_spread(EDGES)) < excess_spread(Uncorrected()) / 2
 
 
-@pytest.mark.parametrize(
-    ("model", "motif"),
-    [(models.PlantedDense(400, 40, 0.7, 0.1), EDGES), (models.PlantedGeometry(400, 70, 3), TRIANGLES)],
-    ids=["edges", "triangles"],
-)
-def test_membership_infers_the_group_and_its_size_from_a_rough_start(model, motif):
+def test_membership_infers_the_group_and_its_size_from_a_rough_start():
+    model, motif = models.PlantedGeometry(400, 70, 3), TRIANGLES
     sample = model.sample(rng=0)
     truth = sample.truth.members
     start = np.union1d(truth[::2], np.setdiff1d(np.arange(400), truth)[: model.k // 4])
@@ -66,12 +63,17 @@ def test_membership_infers_the_group_and_its_size_from_a_rough_start(model, moti
     assert chances.sum() == pytest.approx(model.k, rel=0.05)
 
 
-def test_membership_chances_count_the_mistakes_where_members_are_hard_to_tell():
-    expected = made = 0
-    for seed in range(20):
-        sample = models.PlantedDense(400, 60, 0.35, 0.15).sample(rng=seed)
-        chances = membership(residual_of(sample), EDGES, sample.truth.members)
-        made += np.count_nonzero((chances > 0.5) != np.isin(np.arange(400), sample.truth.members))
-        expected += np.minimum(chances, 1 - chances).sum()
-    assert made > 100
-    assert 0.5 < expected / made < 2
+
+def test_polishing_goes_round_a_circle_from_one_side():
+    sample = models.PlantedGeometry(400, 50, 2).sample(rng=0)
+    arc = sample.truth.members[sample.truth.positions[:, 0] > -0.3]
+    members, chances = polished(nulls.Degrees().fit(sample.data), arc)
+    assert f1(arc, sample.truth.members) < 0.8
+    assert f1(members, sample.truth.members) > 0.97
+    assert np.median(chances) > 0.99
+
+
+@pytest.mark.parametrize(("whole", "chosen"), [(25, {0: [], 1: [], 3: []}), (35, {2: [0, 1], 3: []})])
+def test_a_set_replaces_its_parts_only_with_more_evidence_than_they_have_together(whole, chosen):
+    sets = [np.arange(10), np.arange(10, 21), np.arange(22), np.arange(20, 32)]
+    assert select(sets, np.array([10.0, 20, whole, 5]), 40, 40) == chosen

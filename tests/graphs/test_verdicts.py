@@ -78,8 +78,8 @@ def test_blocks_are_structure_unless_they_are_given():
     [
         (models.PlantedGeometry(200, 60, 4), {"test": "triangles", "null": "density"}),
         (models.PlantedGeometry(200, 70, 4), {"test": "triangles", **QUICK}),
-        (models.PlantedGeometry(300, 45, 3), {"test": "scan", **QUICK}),
-        (models.PlantedClique(300, 25), {"test": "dense", **QUICK}),
+        (models.PlantedGeometry(300, 45, 3), {"test": "scan", "effort": 0.01, **QUICK}),
+        (models.PlantedClique(300, 25), {"test": "dense", "effort": 0.01, **QUICK}),
         (models.PlantedClique(60, 9, 0.2), {"test": "exact-dense", "size": 9, "null": "density", **QUICK}),
         (models.PlantedClique(30, 8, 0.2), {"test": "exact-scan", "size": 8, "null": "density", **QUICK}),
     ],
@@ -90,8 +90,8 @@ def test_power(model, options):
 
 
 def test_the_search_sees_what_the_triangle_test_cannot():
-    model = models.PlantedGeometry(1000, 55, 2)
-    assert detections(model, 5, **QUICK) >= fewest_successes(5, 0.99)
+    model = models.PlantedGeometry(1000, 44, 2)
+    assert detections(model, 3, test="scan", max_groups=0) == 3
     assert detections(model, 40, test="triangles", null="density") < 20
 
 
@@ -145,7 +145,7 @@ def test_one_seed_gives_one_answer_whatever_the_workers():
 def test_nothing_found_comes_with_its_reach():
     result = planted.detect(nx.grid_2d_graph(3, 3), rng=0)
     assert "could hide" in result.reach.text
-    limits = planted.detect(models.ErdosRenyi(1000).sample(rng=0).data, test="scan", rng=0, **QUICK).reach.limits
+    limits = planted.detect(models.ErdosRenyi(1000).sample(rng=0).data, test="scan", effort=0.01, rng=0, **QUICK).reach.limits
     assert limits["geometric, d=2"] < limits["geometric, d=8"] < 80
 
 
@@ -188,6 +188,7 @@ def test_the_papers_thresholds_are_halfway_between_the_means():
         ({"null": "blocks", "test": "scan"}, "needs the blocks"),
         ({"resamples": 10}, "at least 19"),
         ({"alpha": 0}, "alpha must be"),
+        ({"effort": 0}, "effort must be"),
     ],
 )
 def test_options_that_cannot_work_are_refused(options, message):

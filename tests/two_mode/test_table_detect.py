@@ -36,7 +36,7 @@ def busy_and_popular(seed, shape=(50, 40)):
 def test_level():
     def alarms(draw, **options):
         return [
-            detect(draw(seed), seed, max_groups=None if "group" in options else 0, **options).detected
+            detect(draw(seed), seed, resamples=19, max_groups=None if "group" in options else 0, **options).detected
             for seed in range(200)
         ]
 
@@ -106,7 +106,7 @@ def test_a_ring_and_a_geometry_are_both_found():
 def test_the_stated_reach_is_met():
     size = int(detect(RandomTable(120, 90, 0.1).sample(rng=0).data).reach.limits["ring"])
     tables = (PlantedRing(120, 90, size, size, 0.1).sample(rng=seed).data for seed in range(10))
-    assert sum(detect(table, max_groups=0).detected for table in tables) >= fewest_successes(10, 0.9)
+    assert sum(detect(table, max_groups=0, resamples=19).detected for table in tables) >= fewest_successes(10, 0.9)
 
 
 def test_named_rows_get_their_columns():

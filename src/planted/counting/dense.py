@@ -60,9 +60,9 @@ class Background(NamedTuple):
         ranks = np.concatenate([np.cumsum(np.bincount(side)[::-1])[::-1][side] for side in by_side])
         pairs = rows * (graph.n - rows if rows < graph.n else rows - 1)
         everything = np.array([graph.degrees[:rows].sum(), totals[0] @ (sizes * (sides == 0)), pairs], np.float64)
-        named_from = np.array([np.count_nonzero(side) for side in by_side])
+        nameable = np.array([np.count_nonzero(side) for side in by_side])
         return cls(
-            *graph.csr, classes, tables, totals, sizes, sides, ranks, named_from, everything, rows, fixed_degrees
+            *graph.csr, classes, tables, totals, sizes, sides, ranks, nameable, everything, rows, fixed_degrees
         )
 
 

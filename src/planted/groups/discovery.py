@@ -1,6 +1,7 @@
 """Search a network or a table, list what has evidence, set it aside, and search the rest."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -54,8 +55,13 @@ class Findings:
     search: GeometricSearch
 
     @classmethod
-    def of(cls, listing: Listing, stage: Stage, searches: Searches, run: Run, name: str) -> Self:
-        """Restarts are spent only while nothing is certain, since whatever they miss is left for the next search."""
+    def of(
+        cls, listing: Listing, stage: Stage, searches: Searches, run: Run, name: str, known: Sequence[Dense] = ()
+    ) -> Self:
+        """Restarts are spent only while nothing is certain, since whatever they miss is left for the next search.
+
+        Dense sets that are already `known` stand in for a search for them.
+        """
         baseline, least = stage.baseline, -math.log(run.alpha)
         effort, certain = baseline.effort().deepened(searches.depth), max(math.log(CERTAIN), least)
         count, z, tally = baseline.cycles.total(baseline.residual())
@@ -68,14 +74,14 @@ class Findings:
         def is_open(*found: Dense | Geometric | None) -> bool:
             return all(each is None or each.judged.nats < certain for each in found)
 
-        dense = by_edges.broad(run, f"{name}: communities") if searches.dense else []
+        dense = list(known) or (by_edges.broad(run, f"{name}: communities") if searches.dense else [])
         chosen = chosen_among(dense)
         rivals = [Dense(each.members, each.judged) for each in chosen]
         geometric = by_cycles.broad(run, f"{name}: growing", rivals) if searches.geometric else None
-        if searches.dense and is_open(geometric, *dense):
+        if searches.dense and not known and is_open(geometric, *dense):
             dense += by_edges.deep(run, f"{name}: seeds")
             chosen = chosen_among(dense)
-        if geometric and is_open(*dense):
+        if geometric and not known and is_open(*dense):
             geometric = by_cycles.deep(geometric, run, f"{name}: restarts")
         densest = max(dense, key=lambda each: each.judged.nats, default=None)
         return cls(stage, count, z, geometric, densest, chosen, by_cycles)
@@ -92,6 +98,9 @@ def discover(listing: Listing, first: Findings, searches: Searches, run: Run, mo
     while True:
         stage, before, left = findings.stage, len(listing.listed), None
         rich, parts = _rich_set(listing, findings, str(searches.geometric), run)
+        if not (passes or (rich and rich.sphere)) and (unmasked := _unmasked(listing, findings, searches, run)):
+            rich, parts = unmasked
+            stage = rich.stage
         if rich and rich.sphere:
             left = listing.add(stage, {rich: parts})
             beyond_geometry = left if stage is beyond_geometry else beyond_geometry
@@ -115,8 +124,29 @@ def _rich_set(listing: Listing, findings: Findings, test: str, run: Run) -> tupl
     if (covered := listing.chosen_among([*findings.chosen, rich]).get(rich)) is None:
         return None, []
     parts = [inner for part in covered for inner in (part, *findings.chosen[part])]
-    sphere = kind_of(stage.baseline, members, rng, error_rate)
+    null = stage if stage.baseline.name == listing.whole.baseline.name else listing.whole
+    sphere = kind_of(null.baseline, null.rest.places(rich.numbers), rng, error_rate)
     return replace(rich, kind="geometric", sphere=sphere) if sphere else rich, parts
+
+
+def _unmasked(
+    listing: Listing, findings: Findings, searches: Searches, run: Run
+) -> tuple[Proposal, list[Proposal]] | None:
+    """A tight dense group is rich in cycles too, and draws the search away. If a geometry shows without it, list it."""
+    if not searches.geometric or len(findings.chosen) < 2 or findings.search.effort.coarse:
+        return None
+    mask = max(findings.chosen, key=lambda each: each.tightness)
+    rest = findings.stage.rest
+    if not (left := Stage.of(rest.without(rest.held_by(mask.members)), listing.null)):
+        return None
+    others = (left.rest.places(each.numbers) for each in findings.chosen if each is not mask)
+    known = [Dense(members, left.baseline.dense(members)) for members in others]
+    again = Findings.of(listing, left, searches, run, "search beside the tightest group", known)
+    rich, parts = _rich_set(listing, again, searches.geometric, run)
+    if not (rich and rich.sphere):
+        return None
+    listing.add(findings.stage, {mask: findings.chosen[mask]})
+    return rich, parts
 
 
 def behind(listing: Listing, stage: Stage, searches: Searches, run: Run) -> Findings:

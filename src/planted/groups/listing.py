@@ -109,9 +109,8 @@ class Listing:
                 continue
             self.append(proposal, self.score(judged) - allowance)
             self._add_parts(proposal, chosen[proposal])
-            data = stage.baseline.data
-            taken[members[members < data.rows] if isinstance(data, Table) else members] = True
-            lost += stage.rest.graph.degrees[members[taken[members]]].sum() / stage.rest.graph.m
+            taken[held := stage.rest.held_by(members)] = True
+            lost += stage.rest.graph.degrees[held].sum() / stage.rest.graph.m
         rest = stage.rest.without(np.flatnonzero(taken)) if taken.any() else stage.rest
         if self._last_community(rest, left_out):
             return None

@@ -31,7 +31,7 @@ class Schedule(NamedTuple):
     # allowed to differ widely, or a start on one side of a sphere would stay there.
     first_cv2: float = 0.4
     last_cv2: float = 0.03
-    polishing_steps: int = 6
+    polishing_steps: int = 12
     most_cells: int = 1_000_000  # Of the vertices by the members, for polishing.
     student_degrees: int = 16
     most_density: float = 0.98  # So that one missing edge does not shut a vertex out of a clique.

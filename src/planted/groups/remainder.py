@@ -52,6 +52,10 @@ class Remainder:
         places[self.numbers] = np.arange(self.graph.n)
         return places
 
+    def held_by(self, members: Indices) -> Indices:
+        """What a listed group sets aside: its members, but not a table's columns, which other groups may share."""
+        return members[self.numbers[members] < self.source.rows] if isinstance(self.source, Table) else members
+
     def without(self, members: Indices) -> "Remainder":
         return self.only(outside(self.graph.n, members))
 
