@@ -63,7 +63,6 @@ def test_membership_infers_the_group_and_its_size_from_a_rough_start():
     assert chances.sum() == pytest.approx(model.k, rel=0.05)
 
 
-
 def test_polishing_goes_round_a_circle_from_one_side():
     sample = models.PlantedGeometry(400, 50, 2).sample(rng=0)
     arc = sample.truth.members[sample.truth.positions[:, 0] > -0.3]

@@ -145,7 +145,9 @@ def test_one_seed_gives_one_answer_whatever_the_workers():
 def test_nothing_found_comes_with_its_reach():
     result = planted.detect(nx.grid_2d_graph(3, 3), rng=0)
     assert "could hide" in result.reach.text
-    limits = planted.detect(models.ErdosRenyi(1000).sample(rng=0).data, test="scan", effort=0.01, rng=0, **QUICK).reach.limits
+    limits = planted.detect(
+        models.ErdosRenyi(1000).sample(rng=0).data, test="scan", effort=0.01, rng=0, **QUICK
+    ).reach.limits
     assert limits["geometric, d=2"] < limits["geometric, d=8"] < 80
 
 

@@ -61,9 +61,7 @@ class Background(NamedTuple):
         pairs = rows * (graph.n - rows if rows < graph.n else rows - 1)
         everything = np.array([graph.degrees[:rows].sum(), totals[0] @ (sizes * (sides == 0)), pairs], np.float64)
         nameable = np.array([np.count_nonzero(side) for side in by_side])
-        return cls(
-            *graph.csr, classes, tables, totals, sizes, sides, ranks, nameable, everything, rows, fixed_degrees
-        )
+        return cls(*graph.csr, classes, tables, totals, sizes, sides, ranks, nameable, everything, rows, fixed_degrees)
 
 
 class Scratch(NamedTuple):

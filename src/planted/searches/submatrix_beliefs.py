@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from planted.arrays.multilinear import Reals
+from planted.lowrank.multilinear import Reals
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,14 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from planted.arrays.blocks import ranked
-from planted.arrays.cells import Indices
-from planted.arrays.fit import Fit
-from planted.arrays.looks import null_name
-from planted.arrays.multilinear import Reals
 from planted.data import Array
 from planted.engine import Run, calibrate
+from planted.groups.submatrices import ranked
+from planted.lowrank.cells import Indices
+from planted.lowrank.multilinear import Reals
+from planted.lowrank.multiway_model import Fit
 from planted.results import Group, Test
+from planted.searches.spike_tests import null_name
 
 _KEPT = 0.86
 _FEWEST = 8
@@ -36,8 +36,10 @@ def search_geometry(
             scores, simulate, run, f"geometry {len(groups) + 1}", affordable=affordable, least_spread=0.5
         )
         best = calibration.best()
-        test = calibration.test("geometry", best, null_name(fit.cells), len(sets[best]))
-        tests.append(replace(test, calibration=test.calibration + ("" if fit.cells.known else ", by shuffling cells")))
+        test = calibration.test("geometry", best, null_name(fit.cells.known), len(sets[best]))
+        if not fit.cells.known:
+            test = replace(test, calibration=f"{test.calibration}, by shuffling cells", accuracy="approximate")
+        tests.append(test)
         if test.pvalue > run.alpha or not most:
             break
         members = rows[sets[best] if size or named is not None else _settled(matrix, sets[best])]
@@ -152,7 +154,7 @@ def _group(array: Array, fit: Fit, values: Reals, members: Indices, pvalue: floa
         array.names(0, rows),
         "unclear",
         pvalue,
-        null_name(fit.cells),
+        null_name(fit.cells.known),
         found_by,
         observed,
         expected,

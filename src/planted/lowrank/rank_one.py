@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import linalg
 
-from planted.arrays.multilinear import Reals, but, khatri_rao, unfold, unit_columns
+from planted.lowrank.multilinear import Reals, but, khatri_rao, unfold, unit_columns
 from planted.runtime import checkpoint
 
 

@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from planted.arrays.multilinear import Reals, unfold
+from planted.data import Array
 from planted.errors import InputError
+from planted.io.limits import RUN_CELL_BYTES, check_cells
+from planted.lowrank.multilinear import Reals, unfold
 from planted.models.spiked import side
 
 Indices = NDArray[np.intp]
@@ -24,7 +26,8 @@ class Cells:
 
     `kept` lists each mode's slices by their number in the input, whose shape is `full_shape`. `twin` gives,
     for each mode, the first mode that the array is symmetric with. If the noise is `known`, `values` has
-    been scaled to give it unit variance. A `sparse` array has few cells that differ from their background.
+    been scaled to give it unit variance. Times `scale` they are in the input's units. A `sparse` array has few cells
+    that differ from their background.
     """
 
     values: Reals
@@ -35,6 +38,7 @@ class Cells:
     known: bool = False
     sparse: bool = False
     notes: tuple[str, ...] = ()
+    scale: float = 1.0
 
     @property
     def symmetric(self) -> bool:
@@ -89,6 +93,13 @@ class Cells:
         return full
 
 
+def as_dense(array: Array) -> Array:
+    if not array.is_sparse:
+        return array
+    check_cells(array.values.shape, RUN_CELL_BYTES)
+    return Array(array.values.toarray(), array.labels)
+
+
 def noise_spread(shape: tuple[int, ...], symmetric: bool) -> float:
     """The standard deviation of the paper's noise at a cell whose indices all differ."""
     return math.sqrt((2 / math.factorial(len(shape)) if symmetric else 1) / side(shape))
@@ -102,7 +113,7 @@ def in_paper_units(values: Reals) -> Cells:
     spread = noise_spread(values.shape, not any(twin))
     if np.abs(values).max() > 1e12 * spread:
         raise InputError("these values are far from the paper's units; leave out known_noise (--known-noise)")
-    return Cells(values / spread, None, whole, values.shape, twin, known=True)
+    return Cells(values / spread, None, whole, values.shape, twin, known=True, scale=spread)
 
 
 def refuse_missing(values: Reals, reason: str) -> None:
@@ -115,13 +126,14 @@ def refuse_missing(values: Reals, reason: str) -> None:
 def informative(values: Reals) -> Cells:
     """Leave out missing cells, diagonals and constant slices, and scale the rest to at most 1."""
     full_shape, notes = values.shape, []
-    values = values / (np.fmax.reduce(np.abs(values), axis=None, initial=0) or 1.0)
+    scale = float(np.fmax.reduce(np.abs(values), axis=None, initial=0)) or 1.0
+    values = values / scale
     twin = twins(values)
     pairs = [(a, b) for a, b in combinations(range(values.ndim), 2) if twin[a] == twin[b]]
     for a, b in pairs:
         values = np.fmax(values, values.swapaxes(a, b))
     notes += ["The array is symmetric, so mirrored cells count once."] * bool(pairs)
-    holes, diagonal = np.isnan(values), _unused_diagonal(values, pairs)
+    holes, diagonal = np.isnan(values), unused_diagonal(values, pairs)
     if diagonal.any():
         values[diagonal], holes[diagonal] = np.nan, False
         notes.append("The diagonal is not used.")
@@ -141,15 +153,15 @@ def informative(values: Reals) -> Cells:
     missing = np.isnan(values)
     values[missing] = 0
     sparse = marks is not None and bool(marks.mean() < 1 / 4)
-    return Cells(values, missing if missing.any() else None, kept, full_shape, twin, False, sparse, tuple(notes))
+    return Cells(values, missing if missing.any() else None, kept, full_shape, twin, False, sparse, tuple(notes), scale)
 
 
-def _unused_diagonal(values: Reals, pairs: list[tuple[int, int]]) -> Mask:
+def unused_diagonal(values: Reals, pairs: list[tuple[int, int]]) -> Mask:
     """A symmetric matrix's diagonal, and any other that is constant or missing."""
     unused, grid = np.zeros(values.shape, bool), np.indices(values.shape, sparse=True)
     square = values.ndim == 2 and len(values) == values.shape[1] > 3
     for a, b in pairs or [(0, 1)] * square:
-        if (pairs and values.ndim == 2) or not _varies(np.diagonal(values, 0, a, b).reshape(1, -1))[0]:
+        if (pairs and values.ndim == 2) or not varies(np.diagonal(values, 0, a, b).reshape(1, -1))[0]:
             unused |= grid[a] == grid[b]
     return unused
 
@@ -159,7 +171,7 @@ def _core(values: Reals, twin: tuple[int, ...], marks: Mask | None) -> list[Indi
     kept = [np.arange(length) for length in values.shape]
     fewest = 3 * math.prod(math.factorial(twin.count(mode) - 1) for mode in set(twin))
     while values.size:
-        varied = [_varies(unfold(values, first)) for first in twin]
+        varied = [varies(unfold(values, first)) for first in twin]
         if marks is not None:
             varied = [flags & (unfold(marks, m).sum(axis=1) >= fewest) for m, flags in zip(twin, varied, strict=True)]
         if all(flags.all() for flags in varied):
@@ -192,7 +204,7 @@ def _marks(values: Reals) -> Mask | None:
     return marks if np.count_nonzero(marks) < rest.count() / 2 else None
 
 
-def _varies(rows: Reals) -> Mask:
+def varies(rows: Reals) -> Mask:
     return np.asarray(np.fmax.reduce(rows, axis=1) > np.fmin.reduce(rows, axis=1))
 
 
