@@ -39,7 +39,7 @@ class Evidence(NamedTuple):
 
     @property
     def log10(self) -> float:
-        return self.nats / math.log(10)
+        return float(self.nats) / math.log(10)
 
     @property
     def pvalue(self) -> float:

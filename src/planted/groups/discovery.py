@@ -91,7 +91,7 @@ def discover(listing: Listing, first: Findings, searches: Searches, run: Run, mo
     """List groups until a search finds no more. Returns what the leading geometric groups leave.
 
     A geometry is listed alone and the rest searched again, since the neighbourhoods of a second one would pass for
-    dense groups. A set that is rich in cycles but no geometry counts only where there are no dense groups.
+    dense groups. A set that is rich in cycles but no geometry counts only if dense groups are the lesser part of it.
     """
     findings, passes = first, 0
     beyond_geometry: Stage | None = first.stage
@@ -104,10 +104,10 @@ def discover(listing: Listing, first: Findings, searches: Searches, run: Run, mo
         if rich and rich.sphere:
             left = listing.add(stage, {rich: parts})
             beyond_geometry = left if stage is beyond_geometry else beyond_geometry
+        elif rich and not passes and _is_more_than(parts, rich) and is_a_group(stage.baseline, rich.members):
+            left = listing.add(stage, {rich: parts})
         elif findings.chosen:
             left, passes = listing.add(stage, findings.chosen), passes + 1
-        elif rich and not passes and is_a_group(stage.baseline, rich.members):
-            left = listing.add(stage, {rich: []})
         count = len(listing.listed)
         if left is None or count == before or count >= (most or math.inf) or passes >= first.search.effort.searches:
             return beyond_geometry
@@ -127,6 +127,11 @@ def _rich_set(listing: Listing, findings: Findings, test: str, run: Run) -> tupl
     null = stage if stage.baseline.name == listing.whole.baseline.name else listing.whole
     sphere = kind_of(null.baseline, null.rest.places(rich.numbers), rng, error_rate)
     return replace(rich, kind="geometric", sphere=sphere) if sphere else rich, parts
+
+
+def _is_more_than(parts: list[Proposal], rich: Proposal) -> bool:
+    """Whether most of the set's evidence is not that of its dense parts."""
+    return rich.judged.nats > 2 * sum(part.judged.nats for part in parts)
 
 
 def _unmasked(

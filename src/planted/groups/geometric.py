@@ -88,8 +88,12 @@ class GeometricSearch:
             starts += [nucleus(residual, starts[0])] if isinstance(baseline.data, Graph) else []
         outcomes = list(run.map(partial(grow, baseline), stage, list({s.tobytes(): s for s in starts}.values())))
         outcomes.append(Grown(everyone, np.ones(len(everyone)), 0.0))
-        scored = (Candidate("", baseline.cycles.z_among(residual, each.members), each.members) for each in outcomes)
-        return self._polished(outcomes[int(np.argmax([self._gain(each) for each in scored]))])
+        distinct = {each.members.tobytes(): each for each in outcomes}.values()
+        first, *others = sorted(distinct, key=lambda each: -self._gain(self._scored(each.members)))
+        found = self._judged(first)
+        if self._is_promising(found):
+            found = max([found, *map(self._judged, others)], key=_in_full)
+        return self._polished(found)
 
     def deep(self, best: Geometric, run: Run, stage: str) -> Geometric:
         """Restart message passing under a fading random field, so that each run settles somewhere else."""
@@ -113,21 +117,25 @@ class GeometricSearch:
         grown = grow(baseline, part)
         if np.isin(others, grown.members).mean() > 1 / 2:  # It ran back into the others.
             grown = grow(baseline, part, without=others)
-        one = self._polished(grown)
+        one = self._polished(self._judged(grown))
         rest = np.setdiff1d(members, one.grown.members, assume_unique=True)
         apart = _in_full(one) + (max(_in_full(self._judged(grown._replace(members=rest))), 0) if len(rest) >= 3 else 0)
         return one if apart > _in_full(found) else found
 
     def _wave(self, rng: np.random.Generator) -> Geometric:
         restarts = (self._restart(rng) for _ in range(min(SCHEDULE.wave, self.effort.restarts)))
-        return self._polished(grow(self.baseline, max(restarts, key=self._promise).members))
+        return self._polished(self._judged(grow(self.baseline, max(restarts, key=self._promise).members)))
 
-    def _polished(self, grown: Grown) -> Geometric:
-        found = self._judged(grown)
-        if found.judged.log_ratio < SCHEDULE.promising * found.judged.cost:
+    def _polished(self, found: Geometric) -> Geometric:
+        if not self._is_promising(found) or not (better := polished(self.baseline, found.grown.members)):
             return found
-        better = polished(self.baseline, grown.members)
-        return max(self._judged(Grown(*better, grown.error_rate)), found, key=_nats) if better else found
+        return max(self._judged(Grown(*better, found.grown.error_rate)), found, key=_nats)
+
+    def _is_promising(self, found: Geometric) -> bool:
+        return found.judged.in_full >= SCHEDULE.promising * found.judged.cost
+
+    def _scored(self, members: Indices) -> Candidate:
+        return Candidate("", self.baseline.cycles.z_among(self.baseline.residual(), members), members)
 
     def _restart(self, rng: np.random.Generator) -> Candidate:
         residual, (slope, offset) = self.baseline.residual(), SCHEDULE.start

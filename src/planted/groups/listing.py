@@ -67,11 +67,14 @@ class Proposal:
         return stage.baseline.dense(members) if self.kind == "dense" else stage.baseline.geometric(members)
 
     @property
+    def own_ratio(self) -> float:
+        """Given the degrees, what a dense group leaves has as much evidence as the group. It lacks the contrast."""
+        return min(self.judged.log_ratio, self.judged.assessment.contrast if self.kind == "dense" else math.inf)
+
+    @property
     def tightness(self) -> float:
-        """Evidence for each member. What a group leaves has the same evidence given the degrees, but no contrast."""
-        judged = self.judged
-        ratio = judged.in_full if self.kind != "dense" else min(judged.log_ratio, judged.assessment.contrast)
-        return (ratio - judged.cost) / len(self.members)
+        """Evidence for each member."""
+        return (self.own_ratio / self.judged.coded - self.judged.cost) / len(self.members)
 
 
 class Listed(NamedTuple):
@@ -121,7 +124,7 @@ class Listing:
 
     def chosen_among(self, proposals: Sequence[Proposal]) -> dict[Proposal, list[Proposal]]:
         """Of proposals from one stage, those that pass and together explain most, with the parts that each replaced."""
-        if not (passing := [each for each in proposals if self.passes(self.score(each.judged))]):
+        if not (passing := [each for each in proposals if self.passes(each.own_ratio - self.fare * each.judged.cost)]):
             return {}
         data, n = passing[0].stage.baseline.data, passing[0].stage.rest.graph.n
         values = np.array([each.judged.in_full - self.fare * each.judged.cost for each in passing])

@@ -154,7 +154,7 @@ class _Grower:
         self.scratch, self.odds = Scratch.of(search.baseline.background), np.empty(n + 1)
         self.best, self.housed, self.visits = np.empty(n, np.int32), np.zeros(n, np.uint8), 0
         self.judged: dict[bytes, Dense] = {}
-        self.top = -math.inf
+        self.top, self.complemented = -math.inf, False
 
     def grow(self, start: Indices) -> bool:
         """Move `start` under each code. Returns whether that gave a new set with evidence."""
@@ -174,6 +174,10 @@ class _Grower:
         if (key := members.tobytes()) in self.judged:
             return False
         found = self.judged[key] = Dense(members, self.search.baseline.dense(members, self.scratch))
+        if found.judged.nats > 0 > found.judged.assessment.contrast - found.judged.cost and not self.complemented:
+            self.complemented = True  # These quiet vertices may stand out only as what a busy group leaves.
+            self.judge(others := np.setdiff1d(np.flatnonzero(self.search.baseline.observed.degrees), members))
+            self.grow(others)
         return found.judged.nats > 0
 
     def found(self) -> list[Dense]:

@@ -49,8 +49,9 @@ class NamedGroup:
             return [test(name, judge(members), len(members)) for name, judge in judges.items()], None
         tests = [test("four-cycles", baseline.geometric(np.r_[members, table.rows : table.graph.n]), len(members))]
         for ring in RingFinder(table, baseline.probabilities).grow(members, fixed=True) or []:
-            cost = naming_cost(table.columns, len(ring.vertices) - len(members))
-            return [*tests, test("ring", baseline.dense(ring.vertices), len(members), cost)], ring.vertices
+            judged = baseline.dense(ring.vertices)
+            cost = min(naming_cost(table.columns, len(ring.vertices) - len(members)), judged.cost) + math.log(2)
+            return [*tests, test("ring", judged, len(members), cost)], ring.vertices
         return tests, None
 
 
