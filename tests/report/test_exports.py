@@ -60,7 +60,7 @@ def test_factors_are_listed_by_mode_with_labels(tensor, awkward, tmp_path):
 
 def test_no_finding_gives_a_header_alone(nothing, tmp_path):
     nothing.write_members(tmp_path / "members.csv")
-    assert pl.read_csv(tmp_path / "members.csv").shape == (0, 8)
+    assert pl.read_csv(tmp_path / "members.csv").shape == (0, 10)
     assert nothing.factors().shape == (0, 3)
 
 

@@ -41,6 +41,7 @@ class Schedule(NamedTuple):
     seeds_a_restart: int = 2
     seeded: message_passing.Schedule = message_passing.Schedule(rounds=10, share=0.05, first_mu=1)
     seed_prior: tuple[float, float] = (-3, 0.7)  # For the vertices that are not the seed's neighbours, and that are.
+    busiest: tuple[float, ...] = (0.5, 0.15)  # A large group shows first in its degrees.
     top_sizes: tuple[float, ...] = (0.5, 1, 3, 9)  # Multiples of the root of n, taken from the top of a ranking.
 
 
@@ -104,7 +105,8 @@ class DenseSearch:
         baseline, grower = self.baseline, _Grower(self)
         if isinstance(baseline.data, Graph):
             ranking = NetworkScan.against(baseline, "dense").ranking(baseline.residual(), EDGES, self.z)
-            for start in _tops(ranking):
+            busiest = np.argsort(-baseline.observed.degrees, kind="stable")
+            for start in *_tops(ranking), *(busiest[: int(share * len(busiest))] for share in SCHEDULE.busiest):
                 grower.grow(start)
             self._neighbourhoods(grower)
         else:
