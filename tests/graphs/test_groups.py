@@ -82,7 +82,7 @@ def test_three_groups_come_back_as_three(n, q, k):
         models.PlantedGeometry(100, 50, 3),
         models.PlantedClique(60, 14, 0.2),
         models.PlantedDense(150, 40, 0.4, 0.04),
-        models.PlantedDense(150, 75, 0.5, 0.04),
+        models.PlantedDense(200, 100, 0.5, 0.06),
         models.PlantedDense(300, 170, 0.6, 0.08),
     ],
     ids=str,

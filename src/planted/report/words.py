@@ -33,8 +33,10 @@ ACCURACY = {"exact": "", "bound": ", an upper bound", "approximate": ", approxim
 
 
 def strength(found: Group | Result, alpha: float) -> str:
-    """Such as "p = 0.01" or "p < 1e-12, approximate; log10 e = 83". Evidence below 1 says nothing, and is left out."""
-    evidence = f"; log10 e = {figure(found.log10_evalue)}" if (found.log10_evalue or 0) > 0 else ""
+    """Such as "p = 0.01" or "p < 1e-12, approximate; log10 e = 83". Evidence is shown only beside a finding."""
+    evidence = (
+        f"; log10 e = {figure(found.log10_evalue)}" if (found.log10_evalue or 0) > 0 and found.pvalue <= alpha else ""
+    )
     return p_equals(found.pvalue, alpha) + (ACCURACY[found.accuracy] if found.pvalue < 1 else "") + evidence
 
 
