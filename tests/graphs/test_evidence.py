@@ -155,10 +155,11 @@ def _disjoint_pairs(triangles):
 
 
 def test_the_signed_total_from_the_plain_count_is_the_sum_of_the_tally():
-    fitted = nulls.Degrees().fit(models.BlockModel(900, 3, 0.03, 0.003, 8).sample(rng=0).data)
+    fitted = nulls.Degrees().fit(nx.barabasi_albert_graph(900, 6, seed=0))
     count, _ = total_and_z(fitted, planted.count_triangles(fitted.data))
     assert not fitted.residual().on_bits
-    assert count == pytest.approx(fitted.residual().triangles(np.ones(900)).sum() / 3, rel=1e-3)
+    assert fitted.centring.mean.signs.min() < 0
+    assert count == pytest.approx(fitted.residual().triangles(np.ones(900)).sum() / 3, abs=0.05)
 
 
 @pytest.mark.parametrize("name", ["hubs", "two blocks", "table", "uniform"])

@@ -147,7 +147,7 @@ class Residual:
         once, signed = list_sums.multiply(self.graph, self.factors).astype(np.float64), factors * signs
         own, gram = np.einsum("ir,ir->i", signed, factors), signed.T @ factors
         cube = 3 * np.trace(gram @ (signed.T @ once)) - 3 * np.einsum("ir,ir->r", once, once) @ signs
-        square = self.graph.degrees + np.einsum("ir,ir->i", signed, factors @ gram.T - 2 * once)
+        square = self.graph.degrees + np.einsum("ir,ir->i", signed, factors @ gram - 2 * once)
         return float(triangles + (cube - np.trace(gram @ gram @ gram) + 3 * own @ square - 2 * own @ own**2) / 6)
 
     def edge_variance(self, a: Vector) -> Vector:

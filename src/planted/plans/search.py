@@ -72,12 +72,8 @@ def decide(
 
 
 def skips_draws(null: Fitted, z: float, run: Run) -> bool:
-    """Whether draws would take long, and the rough z of the signed cycles is nowhere near significant."""
-    return (
-        run.resamples is None
-        and null.effort().work > _MOST_WORK_TO_DRAW
-        and z < -special.ndtri(min(2 * run.alpha, 0.5))
-    )
+    """Whether draws would take long, and the rough z of the signed cycles is not significant."""
+    return run.resamples is None and null.effort().work > _MOST_WORK_TO_DRAW and z < -special.ndtri(run.alpha)
 
 
 def without_draws(test: Test) -> Test:
