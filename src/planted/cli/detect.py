@@ -53,7 +53,7 @@ class Sectioned(click.Command):
 @click.option("--max-groups", type=int, metavar="N", help="The most groups or components to report.")
 @click.option("--effort", type=float, metavar="X", help="Search a network or table X times as deep.  [default: 1]")
 @click.option("--samples", type=int, metavar="N", help="The independent samples behind a correlation matrix.")
-@click.option("--independent", is_flag=True, help="A symmetric matrix's cells are independent measurements.")
+@click.option("--independent", is_flag=True, help="A matrix's rows, or symmetric cells, are independent.")
 @click.option("--variables", metavar="SIDE", help="Where a matrix has its variables: columns (default), rows or none.")
 @click.option("--covariates", metavar="FILE", help="Numbers or categories to regress out, one row an observation.")
 @click.option("--dimension", type=int, metavar="D", help="The dimension of the hidden geometry.")

@@ -1,53 +1,16 @@
-"""How many rank-one terms are signal, and what each one is."""
+"""The terms of a multiway model in the data's own units: as components, and as an estimate of the array."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
-from planted.arrays.cells import Cells
-from planted.arrays.fit import Fit
-from planted.arrays.looks import Look
-from planted.arrays.multilinear import Reals, unit_columns
-from planted.arrays.strength import spike_behind
+from planted.data import Array
+from planted.lowrank.cells import Cells
+from planted.lowrank.estimate import Estimate
+from planted.lowrank.multilinear import Reals, unit_columns
+from planted.lowrank.multiway_model import Fit
+from planted.lowrank.strength import spike_behind
 from planted.results import Component
-
-NO_FLOOR = (
-    "What is left after the components is not plain noise either: weaker structure goes on, with no floor in "
-    "sight. Only the components that stand out against the whole of the variance are listed."
-)
-
-
-def room_for_terms(sides: list[int]) -> int:
-    """The most terms that can be peeled off while the rest still says what the noise is."""
-    return 8 if len(sides) > 2 else min(max(min(sides) // 4, 3), 50)
-
-
-def peel(start: Fit, first: Look, look: Callable[[Fit, Look], Look], most: int) -> tuple[Fit, list[float], bool]:
-    """Fit significant terms until what is left looks like noise.
-
-    Returns the fit, each term's p-value, and whether noise was reached. Measuring the noise anew after each
-    term lets a weak one show beside a strong one, but on real data it may never end. Then only the terms
-    that would be significant with all of the variance counted as noise, or that end in a gap, are kept.
-    """
-    fit, found, pvalues = start, first, list[float]()
-    plain, room = (start, pvalues), room_for_terms(start.sides)
-    total = start.inner(start.residual, start.residual)
-    while found.pvalues and fit.rank < most:
-        left = 1.0 if fit.cells.known else start.inner(fit.residual, fit.residual) / total
-        outright = found is first or found.clear or fit.cells.known
-        outright |= fit.residual.ndim > 2 and found.size * math.sqrt(left) > first.threshold
-        if not outright and fit.rank + len(found.pvalues) > room:
-            return *plain, False
-        fit, pvalues = fit.extended(found.factors), [*pvalues, *found.pvalues]
-        if outright:
-            plain = fit, pvalues
-        if not fit.converged:
-            return *plain, False
-        if fit.exhausted or min(fit.sides) < 2:
-            break
-        found = look(fit, found)
-    return fit, np.maximum.accumulate(pvalues).tolist(), True
 
 
 def strength_behind(size: float, cells: Cells, sides: list[int]) -> tuple[float, list[float]]:
@@ -67,7 +30,7 @@ def describe(fit: Fit, pvalues: list[float]) -> list[Component]:
     sizes, factors = _matrix_terms(fit) if fit.residual.ndim == 2 else _tensor_terms(fit)
     total = float((sizes**2).sum()) + fit.inner(fit.residual, fit.residual)
     noise = max(fit.noise, 1e-15 * math.sqrt(total / cells.count))
-    sides = [length + (fit.rank if len(fit.sides) == 2 else 0) for length in fit.sides]
+    sides = _sides_before(fit)
     components = []
     for term, pvalue in zip(np.argsort(-np.abs(sizes)), pvalues, strict=True):
         if not sizes[term]:
@@ -85,6 +48,24 @@ def describe(fit: Fit, pvalues: list[float]) -> list[Component]:
             )
         )
     return components
+
+
+def estimate_from(array: Array, fit: Fit) -> Estimate:
+    """The means, and each term shrunk to its strength times its overlaps, which has the least squared error."""
+    cells, signal = fit.cells, list(fit.factors)
+    if fit.rank:
+        sizes, factors = _matrix_terms(fit) if fit.residual.ndim == 2 else _tensor_terms(fit)
+        noise, sides = max(fit.noise, 1e-15 * np.abs(sizes).max()), _sides_before(fit)
+        spikes = (strength_behind(abs(size) / noise, cells, sides) for size in sizes)
+        shrunk = [strength * noise / cells.unit * math.prod(overlaps) for strength, overlaps in spikes]
+        signal = [unit_columns(factor) / w[:, None] for factor, w in zip(factors, fit.weights, strict=True)]
+        signal[0] = signal[0] * np.copysign(shrunk, sizes)
+    parts = fit.mean_factors(), signal, [fit.noise / fit.weights[0], *(1 / w for w in fit.weights[1:])]
+    return Estimate(array, cells.kept, *([part[0] * cells.scale, *part[1:]] for part in parts))
+
+
+def _sides_before(fit: Fit) -> list[int]:
+    return [length + (fit.rank if len(fit.sides) == 2 else 0) for length in fit.sides]
 
 
 def oriented(vectors: list[Reals], twin: tuple[int, ...]) -> tuple[float, list[Reals]]:

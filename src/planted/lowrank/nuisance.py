@@ -12,11 +12,11 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from planted.arrays.cells import Cells
-from planted.arrays.fit import Fit
-from planted.arrays.multilinear import Reals, contract, scaled
-from planted.arrays.spectral import leading_factors
-from planted.arrays.tensor import rank_one
+from planted.lowrank.cells import Cells
+from planted.lowrank.multilinear import Reals, contract, scaled
+from planted.lowrank.multiway_model import Fit
+from planted.lowrank.rank_one import rank_one
+from planted.lowrank.spectral import leading_factors
 from planted.models.spiked import outer
 
 Directions = list[Reals | None]

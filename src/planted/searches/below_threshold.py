@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 from scipy import linalg, special
 
-from planted.arrays.multilinear import Reals
 from planted.engine import Run, calibrate
+from planted.lowrank.multilinear import Reals
 from planted.models.spiked import tridiagonal
 from planted.results import Test
 
@@ -19,7 +19,7 @@ def trace_test(matrix: Reals, beta: float | None) -> Test:
     """The trace is N(beta, 2) at every size. The paper's rule rejects above beta/2."""
     trace = float(np.trace(matrix))
     z = trace / math.sqrt(2)
-    test = Test("trace", trace, z, max(float(special.ndtr(-z)), 1e-300), "exact normal law", _NULL)
+    test = Test("trace", trace, z, max(float(special.ndtr(-z)), 1e-300), "exact normal law", _NULL, accuracy="exact")
     return test if beta is None else replace(test, threshold=beta / 2, rejects=trace > beta / 2)
 
 

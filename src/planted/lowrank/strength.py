@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import optimize
 
-from planted.arrays.multilinear import Reals
+from planted.lowrank.multilinear import Reals
 
 
 def spike_behind(size: float, sides: Sequence[int]) -> tuple[float, list[float]]:
