@@ -31,6 +31,9 @@ strength tests text threshold triangles values variance_share whole z
 """
 """The names of the fields that every schema holds."""
 
+CLEAR_LEAD = math.log(1000)
+"""The nats by which one of the `shapes` must lead the others to win clearly, beyond any sampling error."""
+
 P = TypeVar("P")
 
 

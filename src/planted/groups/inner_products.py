@@ -3,17 +3,19 @@
 import math
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from planted.data import Array
+from planted.data import Array, Graph
 from planted.engine import Run, calibrate
-from planted.groups.submatrices import ranked
+from planted.groups.builder import build_group
 from planted.lowrank.cells import Indices
 from planted.lowrank.multilinear import Reals
 from planted.lowrank.multiway_model import Fit
 from planted.results import Group, Test
 from planted.searches.spike_tests import null_name
+from planted.shapes.describe import describe
 
 _KEPT = 0.86
 _FEWEST = 8
@@ -44,7 +46,9 @@ def search_geometry(
             break
         members = rows[sets[best] if size or named is not None else _settled(matrix, sets[best])]
         found_by = "the triangle search" if named is None else "name"
-        groups.append(_group(array, fit, values, members, max(each.pvalue for each in tests), found_by))
+        groups.append(
+            _group(array, fit, values, members, run, pvalue=max(each.pvalue for each in tests), found_by=found_by)
+        )
         rows = np.setdiff1d(rows, members)
         if named is not None or len(groups) == most or len(rows) < max(2 * _FEWEST, size or 0):
             break
@@ -144,38 +148,17 @@ def _settled(matrix: Reals, members: Indices) -> Indices:
     return members
 
 
-def _group(array: Array, fit: Fit, values: Reals, members: Indices, pvalue: float, found_by: str) -> Group:
-    """In d dimensions the mean triangle of unit-variance inner products is 1/sqrt(d), which gives d."""
-    block = values[np.ix_(members, members)].astype(np.float64)
-    k, sums = len(members), triangle_sums(block)
-    rows, evidence = ranked(fit.cells.kept[0][members], _evidence(values, members)[members])
-    observed, expected = {"triangles": float(sums.sum() / 3)}, {"triangles": 0.0}
-    group = Group(
-        array.names(0, rows),
-        "unclear",
-        pvalue,
-        null_name(fit.cells.known),
-        found_by,
-        observed,
-        expected,
-        evidence,
-        rows,
-    )
-    squares = (block**2).sum(axis=1)
-    if k < 6 or sums.sum() <= 0:
-        return group
-    if (block.sum() / (k * (k - 1))) ** 3 > sums.sum() / 3 / math.comb(k, 3) / 2:
-        return replace(group, kind="dense")
-    moment = _standardised(sums, block) / math.sqrt(math.comb(k, 3))
-    variances = (squares.sum() - 2 * squares) / ((k - 1) * (k - 2))
-    jackknife = (sums.sum() / 3 - sums) / math.comb(k - 1, 3) / np.maximum(variances, 1e-30) ** 1.5
-    margin = 1.96 * math.sqrt((k - 1) * jackknife.var())
-    if margin >= moment:
-        return group
-    low, middle, high = (max(1, round(m**-2)) for m in (moment + margin, moment, moment - margin))
-    positions = None
-    if 2 * middle <= k:
-        order = np.argsort(-_evidence(values, members)[members], kind="stable")
-        points = np.linalg.eigh(block)[1][order, : -middle - 1 : -1]
-        positions = (points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-30)).tolist()
-    return replace(group, kind="geometric", dimension=middle, dimension_interval=[low, high], positions=positions)
+def _group(array: Array, fit: Fit, values: Reals, members: Indices, run: Run, **fields: Any) -> Group:
+    """The rows are described as a network is: two are joined if their cell is above the block's median.
+
+    Inner products give the paper's sphere that way, and noise on them only softens its link.
+    """
+    block, k = values[np.ix_(members, members)].astype(np.float64), len(members)
+    triangles, z = float(triangle_sums(block).sum() / 3), _evidence(values, members)[members]
+    cells, order = block[np.triu_indices(k, 1)], np.argsort(-z, kind="stable")
+    shape = describe(Graph.from_matrix(np.triu(block > np.median(cells), 1)), run.stream("shape"), jobs=run.jobs)
+    is_raised = k >= 3 and cells.mean() ** 3 > triangles / math.comb(k, 3) / 2 > 0
+    fields["kind"] = "geometric" if shape.is_geometric else "dense" if is_raised else "unclear"
+    fields |= {"observed": {"triangles": triangles}, "expected": {"triangles": 0.0}, "null": null_name(fit.cells.known)}
+    places = shape.geometry.positions[order] if shape.geometry and shape.is_geometric else None
+    return build_group(array, [(fit.cells.kept[0][members][order], z[order])], shape, places, **fields)

@@ -62,9 +62,8 @@ def read_coordinates(data: Data, given: Any, encoding: str | None = None) -> dic
 def _from_file(source: Any, rows: Rows, encoding: str | None) -> Columns:
     with sources.named(source):
         top, *cells = file_cells(source, encoding, rows.number)
-    if not any(map(words.is_text, top[1:] or top)) or (
-        rows.get(top[0]) is not None and any(map(words.is_number, top[1:]))
-    ):
+    is_data = rows.get(top[0]) is not None and any(map(words.is_number, top[1:]))
+    if is_data or not any(map(words.is_text, top[1:] or top)):
         top, cells = [], [top, *cells]
     width = max(map(len, [top, *cells]))
     if cells and len(top) == width - 1:  # R writes no name over its row labels.

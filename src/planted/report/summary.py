@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from planted.report import words
+from planted.report import shapes, words
 from planted.results import Component, Group, Outcome, Result
 from planted.text import count, figure, p_equals, percent, printable, probability, series
 
@@ -84,6 +84,10 @@ def _verdict(result: Result) -> list[str]:
         findings.append(f"{series(found)} {'is' if sum(parts.values()) == 1 else 'are'} {listed}.")
     elif result.detected and not result.groups and not findings:
         findings.append(f"No {'component' if words.is_array(result) else 'group'} is singled out.")
+    if result.shapes and result.extent != "whole":
+        findings.append(
+            shapes.comparison(result.shapes, shapes.is_clear(result.shapes, False), "As a whole, the network")
+        )
     if groups and not words.is_array(result):
         findings.append(words.CAUTION)
     if not result.detected:
@@ -149,7 +153,7 @@ def _explained(result: Result) -> Section:
     ]
     rows.append(["observed", figure(result.input.get("triangles")), "", ""])
     grid = Grid(["null", "triangles", "explains", "takes as given"], "<>><", rows)
-    remark = "Each share is of the triangles beyond what density expects, and includes the shares above it."
+    remark = "Each share is of the triangles beyond what density expects, and includes that of the degrees."
     if all(step.share is None for step in result.explained):
         remark = "There is no clear excess over what density expects, so there are no shares of it."
     elif any(step.share is None for step in result.explained):
@@ -209,13 +213,19 @@ def _group(result: Result, group: Group, number: int) -> Section:
         rosters.append(Roster("Columns", group.columns, group.column_evidence or ()))
     name = "Nearly all of the data" if group.whole else f"Group {number}"
     shape: str = group.kind if group.kind != "unclear" else "kind unclear"
-    text = [(words.ARRAY_KINDS if words.is_array(result) else words.KINDS)[group.kind]]
-    if group.dimension is not None:
-        shape += f", dimension {group.dimension:,}"
+    space = shapes.space_of(group)
+    kinds = words.ARRAY_KINDS if words.is_array(result) else words.KINDS
+    text = [kinds[group.kind].format(space=space.words if space else "a sphere")]
+    if space:
+        shape += f", dimension {group.dimension:,}" + (
+            f" ({space.words})" if space.intrinsic <= 2 or group.space == "flat" else ""
+        )
     if group.dimension_interval:
         low, high = group.dimension_interval
         span = f"is {figure(low)} to {figure(high)}" if low != high else "holds no other value"
         text.append(f"The 95% interval for the dimension {span}.")
+    if group.shapes:
+        text.append(shapes.comparison(group.shapes, shapes.is_clear(group.shapes, group.kind == "geometric")))
     how = words.origin(group.found_by)
     text.append(f"It was {how} and judged against {group.null}: {words.strength(group, result.alpha)}.")
     rows = [

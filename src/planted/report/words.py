@@ -7,13 +7,13 @@ from planted.results import Group, Outcome, Result
 from planted.text import count, figure, p_equals, printable, series
 
 KINDS = {
-    "geometric": "Members behave like points on a hidden sphere, joined when they are close.",
-    "dense": "Members are tied more strongly than the null expects, with no sign of a geometry.",
-    "unclear": "The group stands out, but neither a sphere nor plain density describes it well.",
+    "geometric": "Members behave like points on {space}, joined when they are close.",
+    "dense": "Members are tied more strongly than the null expects.",
+    "unclear": "The group stands out, but not for its density, and no geometry clearly describes it best.",
 }
 
 ARRAY_KINDS = KINDS | {
-    "geometric": "The cells among these rows behave like inner products of hidden positions.",
+    "geometric": "The cells among these rows behave like the nearness of points on {space}.",
     "dense": "The cells of this block are shifted together, further than noise explains.",
 }
 

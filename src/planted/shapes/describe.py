@@ -15,6 +15,7 @@ from planted.counting.residual import Vector
 from planted.counting.sequential import log_ratio
 from planted.data import Graph, Table
 from planted.models.space import Space
+from planted.results import CLEAR_LEAD
 from planted.shapes.blocks import fit_blocks
 from planted.shapes.cliques import clique_marginal
 from planted.shapes.geometry import Geometry
@@ -43,7 +44,6 @@ class Schedule(NamedTuple):
     """Set by trial. `benchmarks/geometry.py` measures what they give together."""
 
     fewest_vertices: int = 8
-    clear: float = math.log(1000)  # A clear winner leads by this, beyond the bound's sampling error.
     hopeless: float = 0.5  # No more spaces are tried if the first have under this share of a rival's evidence.
     extra_dimension: float = 0.3  # The bound may undervalue one more dimension by so many nats a vertex.
     nats_a_coordinate: float = 8  # With fewer in a vertex's pairs, the bound picks too low a dimension.
@@ -81,7 +81,7 @@ class Description:
     @property
     def is_clear(self) -> bool:
         others = [nats for name, nats in self.evidence.items() if name != self.best]
-        return self.evidence[self.best] - max(others, default=-math.inf) > SCHEDULE.clear + 2 * self.error
+        return self.evidence[self.best] - max(others, default=-math.inf) > CLEAR_LEAD + 2 * self.error
 
     @property
     def is_geometric(self) -> bool:
