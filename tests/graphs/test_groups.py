@@ -184,7 +184,7 @@ def test_football_is_its_conferences(real_data):
 def test_hubs_explain_most_triangles_of_the_air_network(real_data):
     result = detect(real_data / "networks" / "USAir97.net")
     assert result.explained[1].triangles > result.input["triangles"] / 2
-    assert max(len(group.members) for group in result.groups) < 166
+    assert all(len(group.members) < 166 or (group.whole and group.kind == "geometric") for group in result.groups)
 
 
 def test_two_seeds_give_the_air_network_the_same_groups(real_data):

@@ -11,7 +11,7 @@ from planted.counting.residual import Indices, outside
 from planted.engine import Options, Run
 from planted.engine.evidence import CERTAIN
 from planted.groups.geometric import Geometric, GeometricSearch
-from planted.groups.kinds import kind_of
+from planted.groups.kinds import cuts_across, kind_of
 from planted.groups.listing import Listing, Proposal, Stage
 from planted.nulls.fitted import Fitted
 from planted.searches.dense import Dense, DenseSearch
@@ -158,7 +158,7 @@ def behind(listing: Listing, stage: Stage, searches: Searches, run: Run) -> Find
     """
     findings = Findings.of(listing, stage, replace(searches.later().later(), dense=None), run, "behind communities")
     rich, _ = _rich_set(listing, findings, str(searches.geometric), run)
-    if rich and rich.is_geometric:
+    if rich and rich.shape and rich.is_geometric and cuts_across(stage.baseline, rich.members, rich.shape):
         leading = next(
             (at for at, each in enumerate(listing.listed) if not each.proposal.is_geometric), len(listing.listed)
         )

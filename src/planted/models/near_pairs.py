@@ -1,9 +1,9 @@
 """A random sample of the pairs of n points that favours the near ones, in time that grows with the sample.
 
 Pair (i, j) is taken with a known probability of at least min(1, (exp(r_i + r_j) / distance_ij)^power), independently
-of all others. A k-d tree bounds that probability over each box, candidates are reached by geometric gaps, and each is then kept with its
-own probability over the bound (after Bringmann, Keusch and Lengler, 2019). It draws latent-space graphs, and it gives
-their fit the absent pairs that matter.
+of all others. A k-d tree bounds that probability over each box, candidates are reached by geometric gaps, and each is
+then kept with its own probability over the bound (after Bringmann, Keusch and Lengler, 2019). It draws latent-space
+graphs, and it gives their fit the absent pairs that matter.
 """
 
 import math
@@ -97,7 +97,7 @@ def _grow_tree(points: Singles, uneven: Any, order: Vertices, spans: Vertices, b
     """Node t holds order[spans[t, 0]:spans[t, 1]] and has children 2t and 2t + 1. Its row of `boxes` has the lowest
     coordinates, the highest, and the longest reach, which is the last column of `points`.
 
-    One hub would loosen the bound of every box that it is in, so reaches that span more than `uneven` are split off first.
+    A hub loosens the bound of every box that it is in, so where reaches span more than `uneven`, those split first.
     """
     axes = boxes.shape[1] // 2
     spans[1, 1] = len(order)

@@ -38,7 +38,7 @@ SCHEDULE = Schedule()
 
 @dataclass(frozen=True, eq=False)
 class Distance:
-    """`curve` is g at the `knots`. Distances are straight lines between `points`, with `blur` added to their squares."""
+    """`curve` is g at the `knots`. Distances are straight lines between `points`; `blur` joins their squares."""
 
     points: Vector
     blur: float

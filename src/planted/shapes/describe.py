@@ -100,7 +100,9 @@ def describe(
     """Compare the descriptions. `name` and `coordinates` confine the geometry's space and its dimension."""
     graph, rows = (data.graph, data.rows) if isinstance(data, Table) else (data, 0)
     everyone = part_of(graph, rows, math.inf, rng)
-    if everyone.graph.n < SCHEDULE.fewest_vertices:
+    # With under one absent pair a vertex, there is nothing for positions or blocks to explain.
+    is_full = everyone.pairs - graph.m < everyone.graph.n and not budget.always
+    if everyone.graph.n < SCHEDULE.fewest_vertices or is_full:
         return Description({"degrees": 0.0}, graph.m)
     # A step reads about five pairs an edge, or all pairs if those are fewer.
     part = part_of(graph, rows, budget.compared * max(1, 5 * everyone.density), rng)
@@ -169,14 +171,16 @@ def _by_cycles(found: Description, part: Part, rng: np.random.Generator) -> Desc
     """
     assert found.space is not None
     assert found.interval is not None
-    partners = min(part.rows, part.graph.n - part.rows) if part.rows else part.graph.n
     chosen = max(found.space.coordinates, 2)
-    supported = partners * float(special.entr([part.density, 1 - part.density]).sum()) / SCHEDULE.nats_a_coordinate
+    supported = part.partners * float(special.entr([part.density, 1 - part.density]).sum()) / SCHEDULE.nats_a_coordinate
     supported = min(supported, MOST_DIMENSIONS)
-    if chosen <= supported and part.density < SCHEDULE.dense:
+    if (chosen <= supported and part.density < SCHEDULE.dense) or part.pairs - part.graph.m < part.graph.n:
         return None
     size = SCHEDULE.cycle_vertices * np.clip(12 / (part.density * SCHEDULE.cycle_vertices), 1, 3)
-    block, chances = _block(some := random_part(part.graph, part.rows, size / part.graph.n, rng))
+    some = random_part(part.graph, part.rows, size / part.graph.n, rng)
+    if not 0 < some.graph.m < some.pairs or some.partners < SCHEDULE.fewest_vertices:
+        return None
+    block, chances = _block(some)
     cycles = Cycles(block, chances, part.rows > 0)
     if cycles.z < 2 or (chosen <= supported and cycles.least_dimension(chosen) <= max(supported, chosen)):
         return None

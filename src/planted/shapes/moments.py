@@ -49,7 +49,7 @@ class Cycles:
             for n in self.lengths
         ]
         self.walks = np.maximum(np.array(walks, np.float64), 1)
-        self.density = round(self.filled / (block.size if two_mode else rows * (rows - 1)), 4)
+        self.density = self.filled / (block.size if two_mode else rows * (rows - 1))
         self.means = self._means(block)
         # Independent pairs would give each mean this standard deviation: a cycle is walked in L or 2 L ways.
         variance = self.density * (1 - self.density)

@@ -26,8 +26,17 @@ class Part(NamedTuple):
     is_patch: bool = False
 
     @property
+    def pairs(self) -> int:
+        return self.rows * (self.graph.n - self.rows) if self.rows else math.comb(self.graph.n, 2)
+
+    @property
     def density(self) -> float:
-        return self.graph.m / (self.rows * (self.graph.n - self.rows)) if self.rows else self.graph.density
+        return self.graph.m / max(self.pairs, 1)
+
+    @property
+    def partners(self) -> int:
+        """About how many pairs a vertex is in, on the side that has fewer."""
+        return min(self.rows, self.graph.n - self.rows) if self.rows else self.graph.n
 
 
 def part_of(graph: Graph, rows: int, edges: float, rng: np.random.Generator) -> Part:
