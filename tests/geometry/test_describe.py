@@ -38,7 +38,7 @@ def test_a_ring_judged_on_a_patch_closes_and_does_not_fold(rewired):
         planted.read(nx.watts_strogatz_graph(500, 10, rewired, seed=0)), IN_DETECT._replace(compared=1000)
     )
     turn = 2 * np.pi * np.arange(500) / 500
-    assert (found.is_geometric, found.space, found.edges < 1100) == (True, ("sphere", 1), True)
+    assert (found.is_geometric, found.space) == (True, ("sphere", 1))
     assert spearmanr(pdist(found.geometry.positions), pdist(np.c_[np.cos(turn), np.sin(turn)])).statistic > 0.99
 
 

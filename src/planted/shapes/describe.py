@@ -30,14 +30,15 @@ MOST_COORDINATES = 64
 class Budget(NamedTuple):
     """What may be spent on one description."""
 
-    compared: float  # The descriptions are compared on a sample of so many edges, or of more if dense.
-    fitted: float  # With up to so many, the whole is then given positions,
+    compared: float  # The descriptions are compared on a sample of so many edges, or of more if dense,
     steps: int  # by fits of so many steps.
+    fitted: float  # With up to so many edges, the whole is then given positions,
+    whole_steps: int  # by a fit of so many.
     always: bool = False  # Whether the geometry is fitted even where a rival wins.
 
 
-IN_DETECT = Budget(5_000, 120_000, 100)
-IN_EMBED = Budget(60_000, math.inf, 240, always=True)
+IN_DETECT = Budget(5_000, 100, 120_000, 70)
+IN_EMBED = Budget(60_000, 240, math.inf, 160, always=True)
 
 
 class Schedule(NamedTuple):
@@ -45,6 +46,7 @@ class Schedule(NamedTuple):
 
     fewest_vertices: int = 8
     hopeless: float = 0.5  # No more spaces are tried if the first have under this share of a rival's evidence.
+    close: float = 0.1  # Within this share of a rival's on the whole, a patch's dimension is not taken on trust.
     extra_dimension: float = 0.3  # The bound may undervalue one more dimension by so many nats a vertex.
     nats_a_coordinate: float = 8  # With fewer in a vertex's pairs, the bound picks too low a dimension.
     dense: float = 0.05  # From this density on, signed cycles can show that it did.
@@ -167,11 +169,11 @@ def _interval(ladder: Ladder) -> tuple[int, int]:
 def _by_cycles(found: Description, part: Part, rng: np.random.Generator) -> Description | None:
     """A sphere of higher dimension than the bound chose, where the bound is poor and the signed cycles show one.
 
-    Its evidence is then that of the sequential code, if that is larger.
+    The sequential code, which needs no dimension, must then have more evidence than the bound.
     """
     assert found.space is not None
     assert found.interval is not None
-    chosen = max(found.space.coordinates, 2)
+    chosen, (lowest, highest) = max(found.space.coordinates, 2), found.interval
     supported = part.partners * float(special.entr([part.density, 1 - part.density]).sum()) / SCHEDULE.nats_a_coordinate
     supported = min(supported, MOST_DIMENSIONS)
     if (chosen <= supported and part.density < SCHEDULE.dense) or part.pairs - part.graph.m < part.graph.n:
@@ -184,12 +186,14 @@ def _by_cycles(found: Description, part: Part, rng: np.random.Generator) -> Desc
     cycles = Cycles(block, chances, part.rows > 0)
     if cycles.z < 2 or (chosen <= supported and cycles.least_dimension(chosen) <= max(supported, chosen)):
         return None
+    coded = log_ratio(block, chances, two_mode=part.rows > 0)
+    if coded * part.pairs / some.pairs <= found.evidence["geometry"]:
+        return None
     best, low, high = cycles.dimension(chosen, rng)
+    found = replace(found, evidence=found.evidence | {"geometry": max(found.evidence["geometry"], coded)})
     if best == chosen:
-        return replace(found, interval=(found.interval[0], max(high, found.interval[1])))
-    coded = log_ratio(block, chances, two_mode=part.rows > 0) if some.graph.n == part.graph.n else -math.inf
-    evidence = found.evidence | {"geometry": max(found.evidence["geometry"], coded)}
-    return replace(found, evidence=evidence, space=Space("sphere", best - 1), interval=(low, high), geometry=None)
+        return replace(found, interval=(lowest, max(high, highest)))
+    return replace(found, space=Space("sphere", best - 1), interval=(low, high), geometry=None)
 
 
 def _block(part: Part) -> tuple[np.ndarray, Vector]:
@@ -215,15 +219,21 @@ def _fit_whole(
     """Positions for every vertex. After a patch, this fit also says whether the space is a sphere or flat."""
     assert found.space is not None
     assert found.interval is not None
+    interval = found.interval
     chosen, most = found.space, min(MOST_COORDINATES, whole.graph.n - 2 if budget.always else whole.graph.n // 4)
     if not budget.always and (whole.graph.m > budget.fitted * max(1, 5 * whole.density) or chosen.coordinates > most):
         return replace(found, geometry=None)
     chosen = Space(chosen.name, min(chosen.intrinsic, most - chosen.is_sphere))
-    ladder = Ladder(whole.graph, whole.rows, chosen.coordinates + 1, budget.steps, rng, jobs)
+    ladder = Ladder(whole.graph, whole.rows, chosen.coordinates + 2, budget.whole_steps, rng, jobs)
     geometry = ladder.fit(spaces.around(chosen.intrinsic) if from_patch else [chosen])
-    low, high = (end + geometry.space.coordinates - chosen.coordinates for end in found.interval)
     if from_patch and not budget.always:  # A patch may lie within one community, so the rivals get the whole too.
         degrees, evidence = _rivals(ladder, rng)
+        if abs((geometry.bound - degrees) / max(*evidence.values(), 1) - 1) < SCHEDULE.close:
+            dimensions = (chosen.intrinsic + step for step in (-1, 1))
+            geometry = ladder.fit(filter(spaces.allow, (geometry.space._replace(intrinsic=at) for at in dimensions)))
         by_space = {space: fit.bound - degrees for space, fit in ladder.fits.items()}
-        found = Description(evidence | {"geometry": by_space[geometry.space]}, whole.graph.m, geometry.error, by_space)
-    return replace(found, space=geometry.space, interval=(low, high), geometry=geometry)
+        found = replace(found, evidence=evidence | {"geometry": by_space[geometry.space]}, by_space=by_space)
+        found = replace(found, edges=whole.graph.m, error=geometry.error)
+    low, high = (end + geometry.space.is_sphere - chosen.is_sphere for end in interval)
+    interval = min(low, geometry.space.coordinates), max(high, geometry.space.coordinates)
+    return replace(found, space=geometry.space, interval=interval, geometry=geometry)

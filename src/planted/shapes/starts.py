@@ -50,7 +50,8 @@ class Starts:
         overlap = overlaps(graph)
         lengths, order = overlap.power(-1), rng.permutation(graph.n)
         seeds = order[: max(SCHEDULE.cells, 4 * most)]
-        nearest = csgraph.dijkstra(lengths, indices=seeds, min_only=True, return_predecessors=True)[2]
+        # A cell that took in the far end of one stray edge would short the whole space.
+        nearest = csgraph.dijkstra(overlap.power(-3), indices=seeds, min_only=True, return_predecessors=True)[2]
         cells = np.unique(nearest, return_inverse=True)[1]
         self.axes = (
             _modes(overlap.sign(), SCHEDULE.regularisation, cells, most),
