@@ -277,6 +277,7 @@ def _assess(background: Background, members: Vertices, scratch: Scratch) -> Any:
     step = min(max(round((math.log(share / (1 - share)) - _LEAST_LOGIT) / _LOGIT_STEP), 0), SHARES - 1)
     odds = math.exp(_LEAST_LOGIT + _LOGIT_STEP * step)
     overlay, misfit, spread, columns = -half * pairs * math.log1p(odds), 0.0, 0.0, 0.0
+    product = 1.0
     for i in members:
         c, degree = classes[i], background.offsets[i + 1] - background.offsets[i]
         columns += i >= background.rows
@@ -286,7 +287,10 @@ def _assess(background: Background, members: Vertices, scratch: Scratch) -> Any:
         for edge in range(background.offsets[i], background.offsets[i + 1]):
             j = background.indices[edge]
             if j > i and scratch.inside[j]:
-                overlay += math.log1p(odds / max(tables[0, c, classes[j]], 1e-12))
+                product *= 1 + odds / max(tables[0, c, classes[j]], 1e-12)
+                if product > 1e200:
+                    overlay, product = overlay + math.log(product), 1.0
+    overlay += math.log(product)
     misfit += _certainty(spread) if background.fixed_degrees else 0.0
     community = cell_log_ratio(background, cells, True) - misfit
     overlay, correction, f = overlay - misfit, misfit, odds / (1 + odds)

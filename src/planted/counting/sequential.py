@@ -32,8 +32,8 @@ class Schedule(NamedTuple):
     floor: float = 0.4
     slopes: tuple[float, ...] = (0.5, 0.75, 1, 1.4, 2)
     shift_step: float = 0.1  # The set's own density is a whole number of these steps in log odds from the null's.
-    one_by_one: int = 100  # With n vertices so far, the next (n / this)^2 share one covariance,
-    largest_step: float = 0.1  # up to this share of n.
+    one_by_one: int = 100  # With a covariance of side n, the next (n / this)^2 rows share it,
+    largest_step: float = 0.1  # up to this share of the rows so far.
     folds: int = 12
     most_vertices: int = 400  # Pairs beyond so many vertices a side keep the null's probabilities.
 
@@ -106,10 +106,10 @@ def _log_odds_shift(joined: NDArray[np.bool_], chances: Vector) -> float:
     return float(special.logit(observed) - special.logit(expected))
 
 
-def _steps(count: int) -> Iterator[slice]:
+def _steps(count: int, columns: int = 0) -> Iterator[slice]:
     first = min(3, count)
     while first < count:
-        last = first + max(int(min((first / SCHEDULE.one_by_one) ** 2, SCHEDULE.largest_step * first)), 1)
+        last = first + max(int(min((max(first, columns) / SCHEDULE.one_by_one) ** 2, SCHEDULE.largest_step * first)), 1)
         yield slice(first, min(last, count))
         first = last
 
@@ -139,7 +139,7 @@ def _network_gram(scaled: Floats) -> Floats:
 
 def _table_steps(scaled: Floats) -> Iterator[tuple[slice, Floats]]:
     products, done = np.zeros((scaled.shape[1],) * 2, np.float32), 0
-    for rows in _steps(len(scaled)):
+    for rows in _steps(*scaled.shape):
         products += scaled[done : rows.start].T @ scaled[done : rows.start]
         yield rows, _table_gram(products, done := rows.start)
 
@@ -157,9 +157,9 @@ def _conditional_means(gram: Floats, rows: Floats) -> Any:
     """For each entry of each row, its mean given the entries before it, over its conditional variance."""
     gram *= (1 - SCHEDULE.floor) / gram.diagonal().mean()
     gram.flat[:: len(gram) + 1] += SCHEDULE.floor
-    root = np.linalg.cholesky(gram)
+    root = lapack.spotrf(gram.T, lower=True, clean=False, overwrite_a=True)[0]
     spread = root.diagonal()
-    return (rows - spread * lapack.strtrs(root.T, rows.T, trans=1)[0].T) / (spread * spread)
+    return (rows - spread * lapack.strtrs(root, rows.T, lower=True)[0].T) / (spread * spread)
 
 
 @summing_kernel

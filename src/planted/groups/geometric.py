@@ -33,6 +33,7 @@ class Schedule(NamedTuple):
     start: tuple[float, float] = (0.7, -0.25)  # The first field, as slope and offset on each vertex's z.
     sizes: tuple[float, ...] = (0.2, 0.14, 0.1, 0.07, 0.05, 0.035)  # A restart is peeled to these shares of n.
     promising: float = 0.92  # A set is polished if its log ratio is this share of its cost.
+    most_separated: int = 5000
     wave: int = 4  # Of so many restarts, the most promising is grown and judged.
 
 
@@ -109,9 +110,9 @@ class GeometricSearch:
     def separated(self, found: Geometric, rng: np.random.Generator) -> Geometric:
         """A search may return several groups as one. Keep one part if the parts have more evidence apart."""
         members, baseline = found.grown.members, self.baseline
-        if not isinstance(baseline.data, Graph) or len(part := one_part(baseline.residual(), members, rng)) == len(
-            members
-        ):
+        if not isinstance(baseline.data, Graph) or len(members) > SCHEDULE.most_separated:
+            return found
+        if len(part := one_part(baseline.residual(), members, rng)) == len(members):
             return found
         others = np.setdiff1d(members, part, assume_unique=True)
         grown = grow(baseline, part)
