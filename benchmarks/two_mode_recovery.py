@@ -3,7 +3,7 @@
     python benchmarks/two_mode_recovery.py [--draws 5] [--only TEXT]
 
 Peeling is Charikar's greedy densest subgraph, plain and with Fraudar's column weights (Hooi et al., 2016),
-repeated on what is left for as many groups as `detect` lists. Leiden is igraph's, for modularity, and is
+repeated on what is left for 20 groups. Leiden is igraph's, for modularity, and is
 credited with the closest of all its communities at any of four resolutions.
 """
 
@@ -17,8 +17,9 @@ from common import f1, to_igraph
 from two_mode_level import CITATIONS, EMAIL, real_table
 
 import planted
-from planted.groups.discovery import MOST_GROUPS
 from planted.models import HiddenRing
+
+PEELED = 20
 
 
 @numba.njit
@@ -50,7 +51,7 @@ def peeling(table, weighted):
     offsets, heads = graph.csr
     tails = np.repeat(np.arange(graph.n), graph.degrees)
     weights = 1 / np.log(graph.degrees[np.maximum(tails, heads)] + 5) if weighted else np.ones(len(heads))
-    for _ in range(MOST_GROUPS):
+    for _ in range(PEELED):
         inside = _densest(offsets, heads, weights)
         weights[inside[tails] & inside[heads]] = 0
         yield np.flatnonzero(inside)
@@ -63,7 +64,7 @@ def leiden(table):
 
 
 def ours(table, seed):
-    for group in planted.detect(table, rng=seed, jobs=1, resamples=19).groups:
+    for group in planted.detect(table, rng=seed, jobs=1).groups:
         yield np.r_[group.indices, np.add(group.column_indices, table.rows)]
 
 

@@ -32,6 +32,7 @@ class Schedule(NamedTuple):
     first_cv2: float = 0.4
     last_cv2: float = 0.03
     polishing_steps: int = 12
+    settled: float = 0.01  # Polishing ends when no more than this share of the members changes.
     most_cells: int = 1_000_000  # Of the vertices by the members, for polishing.
     student_degrees: int = 16
     most_density: float = 0.98  # So that one missing edge does not shut a vertex out of a clique.
@@ -89,7 +90,7 @@ def polished(null: Fitted, members: Indices) -> tuple[Indices, Vector] | None:
             block, probabilities = _joined_to(graph, columns)[side], table[:, classes[columns]][classes[side]]
             ratios = sequential.row_log_ratios(block, probabilities, inside, two_mode=two_mode)
             chances[side] = special.expit(ratios + special.logit((len(inside) + 0.5) / (len(side) + 1)))
-        if np.array_equal(before, chances > 0.5):
+        if np.count_nonzero(before != (chances > 0.5)) <= SCHEDULE.settled * len(members):
             break
     members = strongest_component(null.residual(), np.flatnonzero(chances > 0.5))
     return (members, chances[members]) if len(members) >= 4 else None

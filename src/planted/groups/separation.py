@@ -17,7 +17,7 @@ from planted.searches.louvain import fit_communities
 
 
 class Schedule(NamedTuple):
-    """Set by trial. `benchmarks/graph_power.py counts` measures how often several groups come back apart."""
+    """Set by trial. `benchmarks/graph_groups.py several` measures how often several groups come back apart."""
 
     least_nucleus: int = 7
     steps: int = 12  # Of moving each vertex to the side that it shares more triangles with,

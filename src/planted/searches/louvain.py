@@ -20,7 +20,7 @@ _AHEAD = np.uint64(12)
 
 
 class Schedule(NamedTuple):
-    """Set by trial. `benchmarks/graph_power.py counts` and `graph_speed.py` measure what they give together."""
+    """Set by trial. `benchmarks/graph_groups.py blocks` and `graph_speed.py` measure what they give together."""
 
     blocks: int = 40  # Fitted blocks are so many of the largest communities, and one more for all that is left.
     least_cover: float = 0.9  # A finer partition is kept only while those hold this share of the edge ends,

@@ -14,6 +14,7 @@ from scipy import special
 from planted.counting.motifs import LEAST_SKEW
 from planted.counting.residual import poisson_z
 from planted.data import Graph, Table
+from planted.engine.effort import effort_for, network_work
 from planted.results import Reach
 from planted.theory.counting import log_choose
 from planted.theory.harmonics import cycle_moment
@@ -27,6 +28,8 @@ class Schedule(NamedTuple):
     triangle_z_alone: float = 3.0
     triangle_z: float = 3.9  # Beside the scans, which the total must then pay for.
     triangle_signal: float = 0.66  # The first round's signal-to-noise ratio at which message passing takes off.
+    restarts: int = 24  # With at least so many, message passing takes off
+    restarted: tuple[float, float] = (0.92, 0.8)  # at this share of the signal for triangles, and for a clique.
     triangle_naming: float = 2.5  # Multiples of the cost of naming.
     clique_signal: float = 0.87  # In units of sqrt(n q / (1 - q)).
     clique_naming: float = 1.2
@@ -47,7 +50,7 @@ def smallest_geometric(n: int, q: float, d: int, alpha: float = 0.05, *, search:
 
     def is_found(k: int) -> bool:
         total, inside = (poisson_z(math.comb(k, 3) * moment, math.comb(m, 3) * v**3, step) for m in (n, k))
-        takes_off = k * k * moment / (n * math.sqrt(2 * v**3)) > SCHEDULE.triangle_signal
+        takes_off = k * k * moment / (n * math.sqrt(2 * v**3)) > SCHEDULE.triangle_signal * _restarted(n, q)[0]
         stands_out = inside**2 / 2 > SCHEDULE.triangle_naming * (log_choose(n, k) + _more_nats(alpha))
         return bool(total > bar or (search and takes_off and stands_out))
 
@@ -58,7 +61,8 @@ def smallest_clique(n: int, q: float, alpha: float = 0.05) -> int | None:
     def is_found(k: int) -> bool:
         odds = q / (1 - q) * (1 + k / (n * q)) ** 2 / (1 - k / n) ** 2  # The clique raises its own degrees.
         bar = SCHEDULE.clique_naming * (log_choose(n, k) + _more_nats(alpha)) + SCHEDULE.clique_margin
-        return k > SCHEDULE.clique_signal * math.sqrt(n * q / (1 - q)) and math.comb(k, 2) * math.log1p(1 / odds) > bar
+        led_to = k > SCHEDULE.clique_signal * _restarted(n, q)[1] * math.sqrt(n * q / (1 - q))
+        return led_to and math.comb(k, 2) * math.log1p(1 / odds) > bar
 
     return _smallest(is_found, 4, n // 2)
 
@@ -125,6 +129,11 @@ def table_reach(table: Table, test: str, alpha: float) -> Reach:
     if not limits:
         return Reach("A table this small or this sparse could hide a group without showing it.", {})
     return Reach(f"This run would probably have found {', or '.join(found)} (heuristic, for average degrees).", limits)
+
+
+def _restarted(n: int, q: float) -> tuple[float, float]:
+    restarts = effort_for(network_work(n, q * math.comb(n, 2))).restarts
+    return SCHEDULE.restarted if restarts >= SCHEDULE.restarts else (1, 1)
 
 
 def _more_z(alpha: float) -> float:
