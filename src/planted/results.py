@@ -31,7 +31,23 @@ strength tests text threshold triangles values variance_share whole z
 """
 """The names of the fields that every schema holds."""
 
+CLEAR_LEAD = math.log(1000)
+"""The nats by which one of the `shapes` must lead the others to win clearly, beyond any sampling error."""
+
 P = TypeVar("P")
+
+
+class Outcome(Protocol):
+    """What a `Result` and an `Embedding` both record of their run."""
+
+    @property
+    def input(self) -> dict[str, Any]: ...
+    @property
+    def settings(self) -> dict[str, Any]: ...
+    @property
+    def seed(self) -> int: ...
+    @property
+    def data(self) -> Data | None: ...
 
 
 @dataclass(frozen=True)
@@ -169,6 +185,7 @@ class Result:
     components: list[Component] = field(default_factory=list)
     explained: list[Explained] = field(default_factory=list)
     extent: Literal["groups", "whole", "diffuse"] | None = None
+    shapes: dict[str, float] | None = field(default=None, repr=False)
     reach: Reach | None = None
     spectrum: Spectrum | None = field(default=None, repr=False)
     labels: list[list[Any] | None] | None = field(default=None, repr=False)
@@ -282,7 +299,7 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The result as strict JSON values. Labels that JSON cannot hold become text."""
-        stored = {f.name: _plain(getattr(self, f.name)) for f in fields(self) if f.compare}
+        stored = {f.name: plain(getattr(self, f.name)) for f in fields(self) if f.compare}
         return {"schema": SCHEMA, **stored}
 
     def to_json(self) -> str:
@@ -326,7 +343,8 @@ def _whole(part: type[P], stored: Mapping[str, Any], schema: int) -> P:
     return part(**stored)
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
+    """`value` as strict JSON values."""
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, float):
@@ -334,9 +352,9 @@ def _plain(value: Any) -> Any:
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {str(key): plain(item) for key, item in value.items()}
     if is_dataclass(value):
-        return {f.name: _plain(getattr(value, f.name)) for f in fields(value)}
+        return {f.name: plain(getattr(value, f.name)) for f in fields(value)}
     return str(value)
