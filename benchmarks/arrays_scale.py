@@ -18,7 +18,7 @@ import re, sys, time, planted
 def peak(): return int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1e6
 start = time.perf_counter()
 result = planted.detect(sys.argv[1], kind=sys.argv[2], rng=0)
-print(f"{len(result.components)} | {time.perf_counter() - start:.1f} cpu {time.process_time():.1f} | {peak():.2f}")
+print(f"{len(result.components)} | {time.perf_counter() - start:.1f} | {peak():.2f}")
 """
 
 

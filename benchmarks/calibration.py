@@ -1,27 +1,32 @@
 """How often `detect` finds something in data that holds nothing, at level 0.05.
 
-    python benchmarks/calibration.py [FAMILY ...] [--only PATTERN] [--draws 1000] [--jobs N] [--journal FILE]
+    python benchmarks/calibration.py [FAMILY ...] [--only PATTERN] [--draws 1000] [--journal FILE] [--rows FILE]
 
-The families are graph, arrays and two_mode. Draw i of a setting has a stream of its own, so the counts do not
+A family is a file FAMILY_level.py beside this one. Draw i of a setting has a stream of its own, so the counts do not
 depend on the workers. With a journal, a stopped study goes on where it was; start a new one when the code changes.
+`--rows` writes a CSV of every setting in the journal, however many draws it has, and prints their summary.
 """
 
 import argparse
 import csv
+import math
 import os
 import re
+import time
 import zlib
-from concurrent.futures import ProcessPoolExecutor
-from functools import cache, partial
+from collections import defaultdict
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 from common import rate
+from joblib import Parallel, delayed
+from scipy.stats import binom
 
 import planted
 
-FAMILIES = ["graph", "arrays", "two_mode"]
+FAMILIES = sorted(path.stem.removesuffix("_level") for path in Path(__file__).parent.glob("*_level.py"))
 LEVEL = 0.05
 
 
@@ -31,37 +36,62 @@ def settings(family):
 
 
 def pvalue(family, name, index):
+    """NaN where the data are refused, with a message that says what is needed."""
     _, draw, options = settings(family)[name]
     rng = np.random.default_rng([zlib.crc32(name.encode()), index])
-    return planted.detect(draw(rng), alpha=LEVEL, rng=rng, jobs=1, **options).pvalue
+    data = draw(rng)
+    try:
+        return planted.detect(data, alpha=LEVEL, rng=rng, jobs=1, **options).pvalue
+    except planted.InputError:
+        return math.nan
 
 
-def pvalues(family, name, draws, pool, journal):
-    """The first `draws` p-values of a setting: those in the journal, and then new ones, which are added to it."""
-    with journal.open("a+", buffering=1, newline="") as lines:
-        lines.seek(0)
-        known = {int(index): float(value) for setting, index, value in csv.reader(lines) if setting == name}
-        missing = [index for index in range(draws) if index not in known]
-        for index, value in zip(missing, pool.map(partial(pvalue, family, name), missing, chunksize=5), strict=True):
-            known[index] = value
-            csv.writer(lines).writerow([name, index, value])
-    return np.array([known[index] for index in range(draws)])
+def summary(known, path):
+    rows = []
+    for (family, name), draws in known.items():
+        found = np.array(list(draws.values()))
+        rows.append((family, name, len(found), np.isnan(found).sum(), (found <= LEVEL).sum()))
+    with path.open("w", newline="") as file:
+        header = ["family", "setting", "draws", "refused", "false_alarms"]
+        csv.writer(file, lineterminator="\n").writerows([header, *sorted(rows, key=lambda row: row[0])])
+    print("\n| Family | Settings | False alarms | Level | 95% interval |\n|---|---:|---:|---:|---|")
+    for family in FAMILIES:
+        if counts := [(alarms, draws - refused) for f, _, draws, refused, alarms in rows if f == family]:
+            print(f"| {family} | {len(counts)} | {rate(*np.sum(counts, axis=0))} |")
+    tails = [binom.sf(alarms - 1, draws, LEVEL) for *_, draws, _, alarms in rows]
+    _, name, draws, _, alarms = rows[int(np.argmin(tails))]
+    adjusted = min(1, len(rows) * min(tails))
+    print(f"\nFurthest above the level: {name}, {alarms} of {draws}; Bonferroni p = {adjusted:.2g}")
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("families", nargs="*", default=FAMILIES)
     parser.add_argument("--only", default="", help="a regular expression for the settings' names")
     parser.add_argument("--draws", type=int, default=1000)
-    parser.add_argument("--jobs", type=int)
+    parser.add_argument("--seconds", type=float, default=math.inf, help="begin no more draws of a setting after this")
+    parser.add_argument("--jobs", type=int, default=-1)
     parser.add_argument("--journal", type=Path, default=Path(os.devnull))
+    parser.add_argument("--rows", type=Path)
     given = parser.parse_args()
-    with ProcessPoolExecutor(given.jobs) as pool:
-        for family in given.families:
-            print("\n| Data | False alarms | Level | 95% interval |\n|---|---:|---:|---|")
+    known = defaultdict(dict)
+    with given.journal.open("a+", buffering=1, newline="") as journal, Parallel(given.jobs) as pool:
+        journal.seek(0)
+        for family, name, index, value in csv.reader(journal):
+            known[family, name][int(index)] = float(value)
+        print("| Data | False alarms | Level | 95% interval | Refused | Seconds |\n|---|---:|---:|---|---:|---:|")
+        for family in given.families if given.draws else ():
             for name in filter(re.compile(given.only).search, settings(family)):
-                found = pvalues(family, name, given.draws, pool, given.journal)
-                print(f"| {name} | {rate(np.sum(found <= LEVEL), len(found))} |", flush=True)
+                draws, start = known[family, name], time.perf_counter()
+                while len(draws) < given.draws and time.perf_counter() - start < given.seconds:
+                    batch = range(len(draws), min(len(draws) + 20, given.draws))
+                    draws.update(zip(batch, pool(delayed(pvalue)(family, name, i) for i in batch), strict=True))
+                    csv.writer(journal).writerows([family, name, index, draws[index]] for index in batch)
+                found = np.array(list(draws.values()))
+                cells = rate(np.sum(found <= LEVEL), len(found)), np.isnan(found).sum(), time.perf_counter() - start
+                print("| {} | {} | {} | {:.0f} |".format(name, *cells), flush=True)
+    if given.rows:
+        summary(known, given.rows)
 
 
 if __name__ == "__main__":

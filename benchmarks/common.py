@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import os
 import time
 from collections.abc import Callable
 from functools import cache
@@ -11,8 +12,8 @@ from scipy.stats import binomtest
 
 import planted
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
-"""Public data sets, which belong to others and are kept beside the checkout."""
+DATA = Path(os.environ.get("PLANTED_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
+"""The folder of public data sets, which belong to others. docs/data.md names their sources."""
 
 
 class Setting(NamedTuple):

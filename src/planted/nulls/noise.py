@@ -59,8 +59,8 @@ class _FittedShuffles:
 class ResidualDraw:
     """The top singular value of a shuffle that loses what the fit took from the data (Freedman and Lane, 1983).
 
-    Short rows of skewed cells keep their unequal scales. Shuffles lose those, and flipped signs lose the skew, so a draw is the
-    larger of the two.
+    Short rows of skewed cells keep their unequal scales. Shuffles lose those, and flipped signs lose the skew, so
+    a draw is the larger of the two.
     """
 
     unit: Matrix

@@ -14,8 +14,8 @@ import numpy as np
 from planted.lowrank.cells import Indices
 from planted.lowrank.multilinear import Reals
 from planted.lowrank.storage import clip_limit
-from planted.searches.submatrix_beliefs import Guesses, pass_messages
 from planted.runtime import kernel
+from planted.searches.submatrix_beliefs import Guesses, pass_messages
 from planted.theory.counting import log_choose
 
 
