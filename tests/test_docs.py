@@ -12,7 +12,7 @@ import pytest
 from matplotlib import pyplot
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {str(page.relative_to(ROOT)): page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]}
 EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 MODULES = [
     ".".join(path.relative_to(ROOT / "src").with_suffix("").parts).removesuffix(".__init__")
@@ -59,6 +59,6 @@ def test_links_lead_to_files(name):
 def test_the_reference_names_every_flag_of_detect():
     from planted.cli.detect import command
 
-    text = PAGES["api.md"].read_text("utf-8")
+    text = PAGES["docs/api.md"].read_text("utf-8")
     flags = [flag for option in command.params for flag in option.opts + option.secondary_opts]
     assert not [flag for flag in flags if flag.startswith("--") and not re.search(f"{flag}[ `]", text)]
