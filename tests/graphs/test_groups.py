@@ -184,6 +184,7 @@ def test_football_is_its_conferences(real_data):
 def test_hubs_explain_most_triangles_of_the_air_network(real_data):
     result = detect(real_data / "networks" / "USAir97.net")
     assert result.explained[1].triangles > result.input["triangles"] / 2
+    assert result.groups
     assert all(len(group.members) < 166 or (group.whole and group.kind == "geometric") for group in result.groups)
 
 

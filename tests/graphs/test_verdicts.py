@@ -162,6 +162,7 @@ def test_nothing_found_comes_with_its_reach():
 )
 def test_a_stricter_level_has_a_shorter_reach(data, test):
     loose, strict = (planted.detect(data, test=test, alpha=alpha, rng=0).reach.limits for alpha in (0.05, 0.001))
+    assert loose
     assert all(strict.get(name, np.inf) >= size for name, size in loose.items())
     assert strict != loose
 

@@ -14,7 +14,7 @@ from planted.data import Table
 from planted.models import PlantedRing
 from planted.models.pairs import PairProbabilities
 from planted.nulls import Degrees
-from planted.searches.rings import SHARES, RingFinder, block_log_ratio
+from planted.searches.rings import SHARES, RingFinder
 
 MATRICES = arrays(bool, st.tuples(st.integers(1, 8), st.integers(1, 8)), fill=st.nothing())
 
@@ -83,7 +83,6 @@ def test_a_grown_ring_has_the_likelihood_ratio_of_its_cells():
     filled, null = table.to_scipy().toarray()[block] > 0, chances(table, probabilities)[block]
     raised = null + SHARES[:, None, None] * (1 - null)
     naive = np.log(np.where(filled, raised / null, (1 - raised) / (1 - null))).sum(axis=(1, 2)).max()
-    assert block_log_ratio(null[filled], filled.size) == pytest.approx(naive)
     assert ring.log_ratio == pytest.approx(naive, abs=0.05 * filled.sum())
 
 

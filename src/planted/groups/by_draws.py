@@ -29,7 +29,10 @@ from planted.searches.peeling import nearest_size
 Scanned = Comparison[Ensemble, Any]
 
 _RESOLUTIONS = (0.7, 1, 2)
-_FARE = 0.6
+_NO_COMMUNITY = -100.0
+"""The score of a graph in which none is found."""
+
+_COST_SHARE = 0.6
 """The share of the cost of naming that a community's score pays. Draws pay for the search, so this only evens out
 large sets and small ones: the best of a null draw falls further short of its cost the larger it is."""
 
@@ -107,7 +110,7 @@ def list_communities(listing: Listing, null: Ensemble, run: Run, floor: float) -
         accuracy = "approximate" if listing.listed else "exact"
         return {"pvalue": max(pvalue, floor), "accuracy": accuracy}
 
-    ranked = replace(listing, speak=speak, fare=_FARE)
+    ranked = replace(listing, speak=speak, cost_share=_COST_SHARE)
     ranked.add(stage, ranked.chosen_among([Proposal(stage, *each, found_by="communities") for each in found]))
 
 
@@ -118,7 +121,7 @@ def _communities(baseline: Baseline, rng: np.random.Generator) -> list[Dense]:
 
 
 def _best(found: list[Dense]) -> float:
-    return max((each.judged.log_ratio - _FARE * each.judged.cost for each in found), default=-100.0)
+    return max((each.judged.log_ratio - _COST_SHARE * each.judged.cost for each in found), default=_NO_COMMUNITY)
 
 
 def _best_of_a_draw(null: Ensemble, rng: np.random.Generator) -> float:

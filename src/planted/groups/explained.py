@@ -16,6 +16,9 @@ from planted.shapes.geometry import Geometry
 _EDGES_DRAWN, _DRAWS = 2e5, (2, 40)
 """A mean count is taken over draws that hold about so many edges in all, within these limits."""
 
+_CLEAR_EXCESS, _MOST_SHARE = 5, 1.1
+"""Shares are of an excess of at least so many standard deviations, and none is given above this one."""
+
 
 def expected_triangles(null: Fitted, run: Run) -> float:
     """The mean triangle count of a few draws: more for small graphs, whose counts vary most."""
@@ -27,7 +30,7 @@ def expected_triangles(null: Fitted, run: Run) -> float:
 
 
 def triangles_of_geometry(geometry: Geometry, edges: int, run: Run) -> float:
-    """The mean count in networks drawn from a fitted geometry, with the doubt in its positions."""
+    """The mean count in networks drawn from a fitted geometry, with the uncertainty in its positions."""
     return float(
         np.mean(list(run.replicate(partial(_count_in_space, geometry), "triangles from geometry", _draws(4 * edges))))
     )
@@ -57,7 +60,7 @@ def explain(graph: Graph, triangles: int, expected: dict[str, float]) -> list[Ex
     noise = math.sqrt(math.comb(graph.n, 3) * (q * (1 - q)) ** 3 + 1)
 
     def share(count: float) -> float | None:
-        ratio = (count - base) / excess if excess > 5 * noise else math.inf
-        return min(max(ratio, 0.0), 1.0) if ratio < 1.1 else None
+        ratio = (count - base) / excess if excess > _CLEAR_EXCESS * noise else math.inf
+        return min(max(ratio, 0.0), 1.0) if ratio < _MOST_SHARE else None
 
     return [Explained(name, count, share(count)) for name, count in {"density": base, **expected}.items()]

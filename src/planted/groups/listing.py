@@ -89,14 +89,14 @@ class Listed(NamedTuple):
 class Listing:
     """Collects groups whose p-values are at most `alpha`. `speak` gives a group's p-value and its other fields.
 
-    A set's score is its log ratio less `fare` times its cost. That is its evidence, unless null draws rank the scores.
+    A set's score is its log ratio less `cost_share` times its cost: its evidence, unless null draws rank the scores.
     """
 
     null: GraphNull
     whole: Stage
     alpha: float
     speak: Callable[[Evidence], dict[str, Any]]
-    fare: float = 1.0
+    cost_share: float = 1.0
     listed: list[Listed] = field(default_factory=list)
 
     def add(self, stage: Stage, chosen: dict[Proposal, list[Proposal]]) -> Stage | None:
@@ -123,14 +123,16 @@ class Listing:
         return stage if rest is stage.rest else Stage.of(rest, self.null)
 
     def score(self, judged: Judged) -> float:
-        return judged.log_ratio - self.fare * judged.cost
+        return judged.log_ratio - self.cost_share * judged.cost
 
     def chosen_among(self, proposals: Sequence[Proposal]) -> dict[Proposal, list[Proposal]]:
         """Of proposals from one stage, those that pass and together explain most, with the parts that each replaced."""
-        if not (passing := [each for each in proposals if self.passes(each.own_ratio - self.fare * each.judged.cost)]):
+        if not (
+            passing := [each for each in proposals if self.passes(each.own_ratio - self.cost_share * each.judged.cost)]
+        ):
             return {}
         data, n = passing[0].stage.baseline.data, passing[0].stage.rest.graph.n
-        values = np.array([each.judged.in_full - self.fare * each.judged.cost for each in passing])
+        values = np.array([each.judged.in_full - self.cost_share * each.judged.cost for each in passing])
         values -= min(values.min() - 1, 0)
         chosen = select([each.members for each in passing], values, n, data.rows if isinstance(data, Table) else n)
         return {passing[at]: [passing[part] for part in parts] for at, parts in chosen.items()}
@@ -180,7 +182,9 @@ class Listing:
             if proposal.kind == "dense" and 2 * len(rest.places(proposal.numbers)) > max(size, len(proposal.members)):
                 across = whole.graph.degrees[whole.places(rest.numbers[graph.degrees > 0])].sum() - 2 * graph.m
                 contrast = contrast_log_ratio(graph.m, math.comb(size, 2), across, size * (n - size))
-                if self.passes(nats := min(self.score(proposal.judged), contrast - self.fare * naming_cost(n, size))):
+                if self.passes(
+                    nats := min(self.score(proposal.judged), contrast - self.cost_share * naming_cost(n, size))
+                ):
                     self.append(proposal, nats)
                     return True
         return False

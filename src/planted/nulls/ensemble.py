@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,23 @@ from planted.nulls._swaps import Swaps
 from planted.nulls._trades import Trades
 from planted.nulls.fitted import Fitted, graph_of as graph_of
 
-_FIRST_RUN, _LONGEST_RUN = 4, 1024
-"""In multiples of the chain's usual run: where the search for its mixing time starts, and where it gives up."""
+
+class Schedule(NamedTuple):
+    """Which chain runs, and how far. `benchmarks/graph_speed.py` checks that a draw forgets the data's edges."""
+
+    full: float = 0.25  # Above this density most swaps are refused, and trades are used,
+    even_degrees: float = 2  # as they are on bit rows if no degree is over this multiple of the mean
+    few_vertices: int = 300  # and there are more vertices than this.
+    trades: int = 12
+    even_trades: int = 5
+    sweeps: int = 2
+    small_sweeps: int = 4
+    few_edges: int = 20_000
+    first_run: int = 4  # In multiples of those steps: where the search for the mixing time starts,
+    longest_run: int = 1024  # and where it gives up.
+
+
+SCHEDULE = Schedule()
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,9 +88,9 @@ class Ensemble(Fitted):
         Hubs and nearly full blocks refuse most swaps, so no one number of steps suits every graph.
         """
         assert self.chain is not None
-        rng, start, steps = np.random.default_rng(0), self.chain.current().to_scipy(), _FIRST_RUN * self.chain.steps
-        before = 0
-        while steps < _LONGEST_RUN * self.chain.steps:
+        rng, start = np.random.default_rng(0), self.chain.current().to_scipy()
+        steps, before = SCHEDULE.first_run * self.chain.steps, 0
+        while steps < SCHEDULE.longest_run * self.chain.steps:
             moved = (start.nnz - start.multiply(self.chain.draw(rng, steps).to_scipy()).nnz) // 2
             steps *= 2
             if moved - before < np.sqrt(before):
@@ -92,8 +107,8 @@ def canonical(graph: Graph, labels: Any = None) -> Graph:
 
 
 def _faster_chain(graph: Graph, blocks: NDArray[Any] | None, rng: np.random.Generator) -> Swaps | Trades:
-    """The choice rests on the degrees alone, which no shuffle changes. `benchmarks/graph_speed.py` checks the steps."""
-    even = graph.degrees.max() <= 4 * graph.m / graph.n
-    if graph.density > 0.25 or (even and graph.is_dense and graph.n > 300):
-        return Trades(graph, blocks, 5 if even and graph.n > 300 else 12)
-    return Swaps(graph, blocks, 4 if graph.m < 20_000 else 2, rng)
+    """The choice rests on the degrees alone, which no shuffle changes."""
+    even = graph.degrees.max() <= SCHEDULE.even_degrees * 2 * graph.m / graph.n and graph.n > SCHEDULE.few_vertices
+    if graph.density > SCHEDULE.full or (even and graph.is_dense):
+        return Trades(graph, blocks, SCHEDULE.even_trades if even else SCHEDULE.trades)
+    return Swaps(graph, blocks, SCHEDULE.small_sweeps if graph.m < SCHEDULE.few_edges else SCHEDULE.sweeps, rng)

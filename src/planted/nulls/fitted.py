@@ -1,7 +1,7 @@
 """What every null gives once it is fitted to a network or a table: pair probabilities, and the data less those."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
@@ -11,6 +11,20 @@ from planted.counting.residual import Centring, Residual
 from planted.data import Graph, Table
 from planted.engine.effort import Effort, effort_for, network_work, table_work
 from planted.models.pairs import PairProbabilities
+
+
+class Ranks(NamedTuple):
+    """The most terms in the low-rank form of the pair probabilities. They cost time and power, and never the level."""
+
+    network: int = 14  # With the two further columns of a triangle sum, that fills two vectors of eight.
+    table: int = 16
+    blocks: int = 40
+    most_vertices_for_blocks: int = 50_000
+    huge: int = 6
+    huge_from: int = 500_000  # Vertices.
+
+
+RANKS = Ranks()
 
 
 class Fitted:
@@ -29,11 +43,11 @@ class Fitted:
 
     @cached_property
     def centring(self) -> Centring:
-        """Blocks need a higher rank than degrees do, and the largest networks can afford only a low one."""
         n, sides = self.observed.n, 2 if isinstance(self.data, Table) else 1
-        if self.blocks is not None and self.blocks.max() >= sides and n < 50_000:
-            return Centring.of(self.probabilities, 40)
-        return Centring.of(self.probabilities, 16 if sides == 2 else 14 if n < 500_000 else 6)
+        if self.blocks is not None and self.blocks.max() >= sides and n < RANKS.most_vertices_for_blocks:
+            return Centring.of(self.probabilities, RANKS.blocks)
+        rank = RANKS.table if sides == 2 else RANKS.network if n < RANKS.huge_from else RANKS.huge
+        return Centring.of(self.probabilities, rank)
 
     @cached_property
     def cycles(self) -> Motif:

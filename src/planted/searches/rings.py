@@ -43,8 +43,8 @@ class Schedule(NamedTuple):
     growth_visits: int = 30  # Growing may visit this multiple of that,
     patience: int = 60  # and ends when so many seeds in a row have come to nothing.
     young_share: int = 9  # The highest place in `SHARES` while a ring pays only part of its naming cost.
-    first_fare: float = 0.4  # That part at the first step, so that a small seed can take hold,
-    fare_rise: float = 0.15  # and its rise at each step.
+    first_cost_share: float = 0.4  # That part at the first step, so that a small seed can take hold,
+    cost_share_rise: float = 0.15  # and its rise at each step.
     least_steps: int = 5
     most_steps: int = 30
     settled: float = 1e-3  # Growth ends when the score rises by less than this share.
@@ -65,12 +65,6 @@ class Ring:
     def score(self) -> float:
         """Near 0 for the best block that chance offers, whatever the table."""
         return self.log_ratio - self.cost
-
-
-def block_log_ratio(chances: Vector, cells: int) -> float:
-    """The log likelihood ratio of a block of so many `cells`, whose filled ones had these `chances`."""
-    weights = (np.log1p(odds / np.maximum(chances, 1e-9)).sum() for odds in _ODDS)
-    return float(np.max(np.fromiter(weights, float) - cells * _CHARGES))
 
 
 def _seeding_work(pairs: int) -> int:
@@ -247,14 +241,14 @@ def _grow(
     size, work, log_ratio, cost, last = 0, 0, -np.inf, 0.0, -np.inf
     totals = np.empty(len(charges))
     for step in range(SCHEDULE.most_steps):
-        fare = 1.0 if fixed else min(SCHEDULE.first_fare + SCHEDULE.fare_rise * step, 1.0)
+        cost_share = 1.0 if fixed else min(SCHEDULE.first_cost_share + SCHEDULE.cost_share_rise * step, 1.0)
         side = n - rows if source[0] < rows else rows
         count, cells = _spread(offsets, indices, codes, weights[:, level], source, n, gains, touched)
         work, bar, rebate = work + 2 * cells, 0.0, 0.0
         for _ in range(2):
-            price = fare * math.log(max(side / expected - 1, 1.0))
+            price = cost_share * math.log(max(side / expected - 1, 1.0))
             bar = len(source) * charges[level] + price
-            rebate = price - fare * math.log(max(pool / expected - 1, 1.0))
+            rebate = price - cost_share * math.log(max(pool / expected - 1, 1.0))
             expected = 1
             for other in touched[:count]:
                 expected += gains[other] + rebate * (ranks[other] <= pool) > bar
@@ -289,7 +283,7 @@ def _grow(
             return -1, 0.0, 0.0, work
         if step >= SCHEDULE.least_steps and score <= last + SCHEDULE.settled * abs(last):
             break
-        last, level = score, level if fare == 1 else min(level, SCHEDULE.young_share)
+        last, level = score, level if cost_share == 1 else min(level, SCHEDULE.young_share)
         if not fixed:
             source, expected, pool = target, len(source), source_pool
     return size, log_ratio, cost, work
