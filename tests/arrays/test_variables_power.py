@@ -175,17 +175,27 @@ def test_sparse_counts_give_the_answer_of_dense_ones(rng, monkeypatch):
     assert any("These are counts" in note for note in held.notes)
 
 
-def test_a_block_in_khans_tumours(real_data, rng):
+@pytest.mark.parametrize("first", [None, 0, 30], ids=["any samples", "with a factor in common", "half of a class"])
+def test_a_block_in_khans_tumours(first, real_data, rng):
     genes = np.loadtxt(real_data / "matrices/Khan_xtrain.csv", delimiter=",", skiprows=1)
-    rows, columns = np.sort(rng.choice(63, 10, replace=False)), np.sort(rng.choice(2308, 60, replace=False))
+    rows = np.sort(rng.choice(63, 10, replace=False)) if first is None else first + np.arange(10)
+    columns = np.sort(rng.choice(2308, 60, replace=False))
     genes[np.ix_(rows, columns)] += 3 * genes.std(axis=0)[columns]
     found_rows, found_columns = blocks(detect(genes))[0]
     assert found_rows == rows.tolist()
     assert len(np.setxor1d(found_columns, columns)) < 12
 
 
-def test_the_market_comes_first(real_data):
-    market, *sectors = planted.detect(real_data / "matrices/sp500_log_returns.csv.gz", rng=0, resamples=19).components
+def test_a_block_keeps_its_lower_columns(rng):
+    values = rng.normal(size=(200, 300))
+    values[:20, :40] += np.linspace(1.5, 5, 40)
+    assert blocks(detect(values)) == [(list(range(20)), list(range(40)))]
+
+
+def test_the_market_comes_first_and_its_bad_days_are_no_block(real_data):
+    result = planted.detect(real_data / "matrices/sp500_log_returns.csv.gz", rng=0, resamples=19)
+    assert not result.groups
+    market, *sectors = result.components
     assert market.variance_share == pytest.approx(0.22, abs=0.01)
     assert min(market.factors[1]) > 0
     assert len(sectors) >= 5

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import ndtr
 
 from planted.lowrank.cells import Indices
 from planted.lowrank.factor_model import FactorModel
@@ -21,7 +22,9 @@ from planted.theory.counting import log_choose
 
 _ROUNDS = 8
 _PATIENCE = 3
-"""Candidates from the factors that may fail in a row before the rest are passed over."""
+"""Candidates from the factors that may fail in a row before the rest are passed over,"""
+_PATIENT_WORK = 5e7
+"""or more, while they take no more than this many cells times factors."""
 _UNEVEN = 0.25
 """A block is flat if what it leaves along its own rows and columns is less than this share of what it explains."""
 
@@ -36,6 +39,7 @@ class _Rest:
     fit: FactorModel
     values: Dense
     loadings: Reals
+    has_floor: bool
 
 
 def blocks_beside(
@@ -45,7 +49,7 @@ def blocks_beside(
 
     Unless the fit `has_floor`, weaker factors are left, and a block of most of the variables is taken for one.
     """
-    rest = _Rest(fit, Dense(projected(fit.weighted(), *fit.nuisance).single().cells), fit.loadings)
+    rest = _Rest(fit, Dense(projected(fit.weighted(), *fit.nuisance).single().cells), fit.loadings, has_floor)
     found: list[tuple[BlockSearch, Block]] = []
 
     def accepted(rows: Indices, columns: Indices, sign: int, *, is_factor: bool) -> bool:
@@ -59,9 +63,9 @@ def blocks_beside(
         found.append(joint[1:])
         return True
 
-    failures = 0
+    failures, patience = 0, max(_PATIENCE, _PATIENT_WORK / (rest.values.size * max(fit.rank, 1)))
     for rows, columns, sign in _candidates(rest, first if first.pvalue <= level else None):
-        if failures == _PATIENCE or len(found) == most or not rest.loadings.shape[1]:
+        if failures >= patience or len(found) == most or not rest.loadings.shape[1]:
             break
         failures = 0 if accepted(rows, columns, sign, is_factor=has_floor) else failures + 1
     while len(found) < most and not fit.exhausted:
@@ -91,6 +95,7 @@ def _candidates(rest: _Rest, first: Block | None) -> Iterator[tuple[Indices, Ind
         for vector in varimax(vectors).T:
             terms.append((len(vector) * float(np.sum(vector**4)), mode, vector))
     seen: list[Reals] = []
+    tried: set[bytes] = set()
     if first is not None:
         yield *_by_observation(first, fit), first.sign
     for _, mode, vector in sorted(terms, key=lambda term: -term[0]):
@@ -101,7 +106,8 @@ def _candidates(rest: _Rest, first: Block | None) -> Iterator[tuple[Indices, Ind
             rows, columns, sign = _rounded(rest.values, across, shape)
             if fit.data.loadings.size and len(columns) > len(across) / 2:  # The rows' levels make it a mirror image.
                 columns, sign = np.setdiff1d(np.arange(len(across)), columns), -sign
-            if len(columns):
+            if len(columns) and (key := np.r_[rows, -1, columns].tobytes()) not in tried:
+                tried.add(key)
                 yield rows, columns, sign
 
 
@@ -135,11 +141,16 @@ def _peak(vector: Reals, shape: Reals) -> tuple[Indices, int]:
     sign = 1 if np.sum(vector**3) >= 0 else -1
     order = np.argsort(-sign * vector / shape)
     scores = np.cumsum(sign * (vector * shape)[order]) / np.sqrt(np.cumsum(shape[order] ** 2))
-    spread = max(float(1.4826 * np.median(np.abs(vector - np.median(vector)))), 1e-12 * float(scores.max()), 1e-30)
+    spread = max(_spread(vector), 1e-12 * float(scores.max()), 1e-30)
     sizes = np.arange(1, len(order) // 4 + 1)
     paid = (scores[sizes - 1] / spread) ** 2 / 2 - log_choose(len(order), sizes)
     count = int((paid if 0 < paid.max(initial=0) > paid[-1] else scores).argmax()) + 1
     return np.sort(order[: max(count, 2)]), sign
+
+
+def _spread(vector: Reals) -> float:
+    """The median absolute deviation, scaled to a Gaussian's standard deviation."""
+    return float(1.4826 * np.median(np.abs(vector - np.median(vector))))
 
 
 def _joint_fit(
@@ -168,29 +179,42 @@ def _joint_fit(
         search = searcher(residual.minus(-marks[:, None], heights[:, None]).cells)
         free = _clear_of(across, heights)
         before, gain = gain, float((own @ own) * (free @ free))
-        uneven = _unevenness(residual, own, free, columns)
+        slopes = residual.transposed_times(own) / np.linalg.norm(own)
+        # Weaker factors that run along the block's rows add to the noise of its heights.
+        spread = 1.0 if rest.has_floor else max(_spread(slopes + np.linalg.norm(own) * free), 1.0)
+        uneven = _unevenness(residual, own, free, columns, slopes, spread)
+        # The log likelihood ratio of a flat block, which the factors' own part of its shape does not count for.
+        flat = _clear_of(across, (heights != 0).astype(float))
+        most = float((own @ own) * (free @ flat) ** 2 / max(flat @ flat, 1e-300)) / (2 * spread**2)
         earlier = rows, columns
-        block = search.polished(*_as_given(fit, rows, columns), sign, gain / 2)
+        block = search.polished(*_as_given(fit, rows, columns), sign, most)
         rows, columns = _by_observation(block, fit)
         if search.size is None:
             # The factors take up part of each member that is still outside, which hides it from the search.
             typical = np.full(len(heights), np.median(heights[earlier[1]]))
-            columns = np.union1d(columns, _likely(Dense(residual.cells.T), earlier[1], typical, across, own))
-            likely = _likely(residual, earlier[0], shape, down, free)
+            likely = _likely(Dense(residual.cells.T), heights, typical, across, own)
+            columns = likely if len(likely) >= 2 else columns
+            likely = _likely(residual, marks, shape, down, free)
             rows = likely if 2 <= len(likely) < len(shape) - 1 else rows
-            block = search.judged(*_as_given(fit, rows, columns), sign, gain / 2)
+            block = search.judged(*_as_given(fit, rows, columns), sign, most)
         if step and (all(map(np.array_equal, earlier, (rows, columns))) or (uneven > gain and gain < 1.25 * before)):
             break
     return (replace(rest, values=without, loadings=loadings), search, block) if uneven <= _UNEVEN * gain else None
 
 
-def _likely(residual: Dense, members: Indices, shape: Reals, fitted: Reals, across: Reals) -> Indices:
-    """The rows that are more likely in the block than not. Each would rise by its own `shape` times `across`."""
-    noise = float(residual.squares(0).sum()) / residual.size
-    information = shape**2 * (1 - (orthonormal(fitted.astype(np.float64)) ** 2).sum(axis=1)) * (across @ across)
-    evidence = shape * residual.times(across) - information / 2
-    evidence[members] += information[members]
-    return np.flatnonzero(evidence > noise * math.log((len(shape) + 1) / len(members) - 1))
+def _likely(residual: Dense, held: Reals, shape: Reals, fitted: Reals, across: Reals) -> Indices:
+    """The rows that are more likely in the block than not. The `residual` lacks `held` times `across`.
+
+    A row's estimated rise, in multiples of its `shape` times `across`, is N(0, v) outside the block and N(1, v + t)
+    inside, where t is what the members vary by beyond their noise.
+    """
+    sums, members = residual.times(across), held != 0
+    noise = max(float(residual.squares(0).sum()) / residual.size, _spread(sums) ** 2 / (across @ across))
+    free = np.maximum(1 - (orthonormal(fitted.astype(np.float64)) ** 2).sum(axis=1), 1e-9) * (across @ across)
+    rises, v = (held + sums / free) / shape, noise / (free * shape**2)
+    t = max(_spread(rises[members]) ** 2 - float(np.median(v[members])), 0)
+    evidence = rises * np.abs(rises) / v - (rises - 1) ** 2 / (v + t) - np.log1p(t / v)
+    return np.flatnonzero(evidence / 2 > math.log((len(shape) + 1) / members.sum() - 1))
 
 
 def _first_factors(rest: _Rest, marks: Reals, columns: Indices, is_factor: bool) -> tuple[Reals, Reals]:
@@ -218,10 +242,11 @@ def _heights(slopes: Reals, across: Reals, columns: Indices) -> Reals:
     return np.asarray(np.where(outside, 0.0, heights))
 
 
-def _unevenness(residual: Dense, own: Reals, heights: Reals, columns: Indices) -> float:
+def _unevenness(residual: Dense, own: Reals, heights: Reals, columns: Indices, slopes: Reals, spread: float) -> float:
     """The sum of squares, beyond noise, that the block leaves along its columns or along its rows.
 
-    Its rows may have something else in common, if the other columns show that at under half of its height.
+    Its rows may have something else in common, if few other columns reach half of its height, beyond those that
+    Gaussian `slopes` of this `spread` would give.
     """
     n, p = residual.shape
     noise = float(residual.squares(0).sum()) / (n * p)
@@ -230,6 +255,7 @@ def _unevenness(residual: Dense, own: Reals, heights: Reals, columns: Indices) -
         return float(sums @ sums) - noise * (free + 3 * math.sqrt(2 * free))
 
     down = residual.times(heights) / max(np.linalg.norm(heights), 1e-300)
-    across, size = residual.transposed_times(own) / np.linalg.norm(own), np.linalg.norm(own)
-    apart = np.count_nonzero(np.abs(across) > size * np.abs(np.median(heights[columns])) / 2) < _UNEVEN * len(columns)
-    return max(excess(down, n), 0 if apart and len(columns) < p / 2 else excess(across, p - len(columns)))
+    half = float(np.linalg.norm(own) * np.median(heights[columns])) / 2
+    rivals = np.count_nonzero(np.sign(half) * slopes > abs(half)) - (p - len(columns)) * ndtr(-abs(half) / spread)
+    apart = rivals < _UNEVEN * len(columns) and len(columns) < p / 2
+    return max(excess(down, n), 0 if apart else excess(slopes, p - len(columns)))
