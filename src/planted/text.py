@@ -49,6 +49,17 @@ def percent(share: float | None) -> str:
     return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
 
 
+def unit_for(seconds: float) -> tuple[int, str]:
+    """The largest unit of time of which there are at least two, in seconds and by name."""
+    units = {86_400: "day", 3_600: "hour", 60: "minute"}
+    return next(((size, name) for size, name in units.items() if seconds >= 2 * size), (1, "second"))
+
+
+def duration(seconds: float) -> str:
+    size, name = unit_for(seconds)
+    return f"{figure(seconds / size)} {name}{'' if seconds == size else 's'}"
+
+
 def series(items: Sequence[str]) -> str:
     """Items joined as in a sentence: a, b and c."""
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

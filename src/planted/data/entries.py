@@ -1,6 +1,6 @@
 """A network's edges as the input listed them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,13 +15,17 @@ class Entries:
     """Entry i runs from vertex `u[i]` to vertex `v[i]`. Self-loops and repeats are still here.
 
     `directed` is None if the input does not say. Among the `columns`, "weight" holds floats with NaN for
-    none, "time" the input's own numbers, dates or text, and "relation" the kind of each edge.
+    none, "time" seconds in a table and whatever the input had in a network, and "relation" the kind of each edge.
+    In a log, `records` gives the input's own rows by their numbers, as a Polars frame: entry i is row `rows[i]`,
+    or row i if none was dropped.
     """
 
     u: NDArray[Any]
     v: NDArray[Any]
     directed: bool | None = None
     columns: Columns = field(default_factory=dict)
+    records: Callable[[NDArray[Any]], Any] | None = None
+    rows: NDArray[Any] | None = None
 
 
 def rows_of(columns: Columns, rows: NDArray[Any]) -> Columns:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from planted.data import bits as bit_rows
 from planted.data.bits import Bits
 from planted.data.entries import Columns, Entries
-from planted.data.reading import Labels, Reading, checked_labels, names
+from planted.data.reading import Labels, Reading, checked_labels, names, unused
 from planted.errors import InputError, whole_number
 from planted.runtime import kernel
 
@@ -20,6 +20,8 @@ Offsets = NDArray[np.int64]
 
 DENSE_ABOVE = 1 / 64
 """From this density on, bit rows take no more memory than adjacency lists, and count faster."""
+
+USE_DIRECTION = "directed=True (--directed) tests it."
 
 _CHUNK = 1 << 15
 
@@ -77,7 +79,7 @@ class Graph:
         mirror = bit_rows.transpose(bits)
         one_way = 0 if np.array_equal(bits, mirror) else int(np.bitwise_count(bits ^ mirror).sum()) // 2
         graph = cls(n, labels, bits=bits | mirror if one_way else bits)
-        notes = (f"Direction was ignored: {one_way:,} pairs are joined one way only.",) if one_way else ()
+        notes = (one_way_note(one_way),) if one_way else ()
         graph.reading = Reading(self_loops=len(loops), notes=notes)
         return graph
 
@@ -173,6 +175,10 @@ class Graph:
 
     def __repr__(self) -> str:
         return f"Graph({self.n:,} vertices, {self.m:,} edges)"
+
+
+def one_way_note(pairs: int) -> str:
+    return unused("direction", f"Direction was ignored: {pairs:,} pairs are joined one way only; {USE_DIRECTION}")
 
 
 def check_indices(name: str, indices: NDArray[Any], count: int) -> None:

@@ -22,6 +22,18 @@ class Reading:
     notes: tuple[str, ...] = ()
 
 
+class Unused(str):
+    """A note that something in the input was not used. A plan that does use its `subject` leaves it out."""
+
+    subject = ""
+
+
+def unused(subject: str, text: str) -> str:
+    note = Unused(text)
+    note.subject = subject
+    return note
+
+
 def names(labels: Labels, indices: ArrayLike) -> list[Any]:
     """The labels of the rows at `indices`, as plain Python objects."""
     rows = np.asarray(indices, dtype=np.intp)

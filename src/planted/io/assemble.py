@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 
 from planted.data import Data, Entries, Graph, Table
 from planted.data.entries import Columns, rows_of
-from planted.data.reading import Labels, names
+from planted.data.graph import USE_DIRECTION
+from planted.data.reading import Labels, names, unused
 from planted.errors import InputError
 from planted.io.limits import check_vertices
 from planted.io.options import ReadOptions, flag
+from planted.io.times import seconds
 from planted.text import count, quoted, some, were
 
 ABSENT = -1
@@ -19,7 +21,7 @@ ABSENT = -1
 
 NO_EDGES = "the input has no edges"
 INCOMPLETE = "it is damaged or incomplete"
-TIMES_MERGED = "The times were merged: a pair is joined if it ever was."
+TIMES_MERGED = unused("time", "The times were merged: a pair is joined if it ever was.")
 
 D = TypeVar("D", bound=Data)
 
@@ -28,7 +30,7 @@ D = TypeVar("D", bound=Data)
 class Edges:
     """Entries as written: `u[i]` and `v[i]` are vertex numbers below `n`, or ABSENT.
 
-    `columns` and `directed` are those of `Entries`; `ids` and `attributes` those of `Graph`.
+    `columns`, `directed` and `records` are those of `Entries`; `ids` and `attributes` those of `Graph`.
     `listed` says that the entries are all that the input tells about its vertices.
     `is_column` marks the second side of a network that declares two, and `two_mode` says that the first
     and second ends are declared to be the sides. With `keeps_zeros`, a weight is a cost or a rating,
@@ -48,6 +50,7 @@ class Edges:
     ids: Labels = None
     attributes: Columns = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    records: Any = None
 
 
 def annotate(data: D, *notes: str) -> D:
@@ -66,23 +69,32 @@ def to_network(edges: Edges, options: ReadOptions) -> Graph | Table:
         raise InputError(f"it lists the edges of a network, so it cannot be read as a {options.kind}")
     check_vertices(edges.n)
     keep, dropped = _kept(edges, options.min_weight)
-    entries = Entries(edges.u, edges.v, edges.directed, edges.columns)
+    entries = Entries(edges.u, edges.v, edges.directed, edges.columns, edges.records)
     if not keep.all():
-        entries = Entries(edges.u[keep], edges.v[keep], edges.directed, rows_of(edges.columns, keep))
+        rows = np.flatnonzero(keep) if edges.records else None
+        entries = replace(entries, u=edges.u[keep], v=edges.v[keep], columns=rows_of(edges.columns, keep), rows=rows)
     if not len(entries.u) and (edges.listed or dropped or not edges.n):
         raise InputError(". ".join([NO_EDGES, *dropped]).rstrip("."))
     notes = [*dropped, *_merge_notes(entries.columns)]
     why = _why_two_mode(edges, options)
     if why is not None:
-        table = _table(edges, entries)
+        table = _table(edges, _timed(entries, options))
         return annotate(table, *edges.notes, *two_mode_note(table, why), *notes)
     if edges.directed:
-        notes.append("Direction was ignored.")
+        notes.append(unused("direction", f"Direction was ignored; {USE_DIRECTION}"))
     elif edges.directed is None and (entries.u > entries.v).any():  # Pairs in rising order show no direction.
-        notes.append("Direction, if any, was ignored.")
+        notes.append(unused("direction", f"Direction, if any, was ignored; {USE_DIRECTION}"))
     graph = Graph.from_edges(edges.n, entries.u, entries.v, edges.labels)
     graph.entries, graph.ids, graph.attributes = entries, edges.ids, edges.attributes
     return annotate(graph, *edges.notes, *notes)
+
+
+def _timed(entries: Entries, options: ReadOptions) -> Entries:
+    """A table's times as seconds, or without them if they are not wanted."""
+    columns = dict(entries.columns)
+    if (times := columns.pop("time", None)) is not None and options.time is not False:
+        columns["time"] = seconds(times, options.day_first)
+    return replace(entries, columns=columns)
 
 
 def two_mode_note(table: Table, why: str) -> list[str]:
@@ -97,15 +109,17 @@ def weight_notes(weights: NDArray[Any], least: float | None, light: int) -> list
         return [f"{were(light, 'entry', 'entries')} dropped for a weight below {least:g}."]
     notes = [f"{were(light, 'entry', 'entries')} dropped for a weight of 0."] if light else []
     if negative := int(np.count_nonzero(weights < 0)):
-        notes.append(f"{were(negative, 'entry', 'entries')} kept in spite of a negative weight.")
+        notes.append(unused("sign", f"{were(negative, 'entry', 'entries')} kept in spite of a negative weight."))
     if ((weights > 1) | (weights < 1)).any():
         entries = count(len(weights), "entry", "entries")
-        notes.append(f"The weights of {entries} were ignored; {flag('min_weight')} drops the light ones.")
+        advice = f"{flag('min_weight')} drops the light ones"
+        advice = advice if negative else f"{flag('weighted', True)} tests them, and {advice}"
+        notes.append(unused("weight", f"The weights of {entries} were ignored; {advice}."))
     return notes
 
 
 def _merge_notes(columns: Columns) -> list[str]:
-    notes = [TIMES_MERGED] if "time" in columns else []
+    notes = [TIMES_MERGED] if "time" in columns or "period" in columns else []
     if "relation" in columns and len(kinds := set(columns["relation"].tolist()) - {None}) > 1:
         shown = sorted(f"{kind:g}" if isinstance(kind, float) else str(kind) for kind in kinds)
         notes.append(f"{len(kinds):,} relations were merged into one network: {some(shown)}.")
@@ -131,7 +145,7 @@ def _kept(edges: Edges, least: float | None) -> tuple[NDArray[np.bool_], list[st
 
 def _why_two_mode(edges: Edges, options: ReadOptions) -> str | None:
     """The reason to build a table: empty if the user asked for one, None if there is none."""
-    if options.two_mode:
+    if options.two_mode or (options.time and options.two_mode is None):
         if edges.is_column is None and edges.directed is False:
             raise InputError(
                 f"{flag('two_mode')} needs to know the sides of an undirected network: "

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from planted.data import Array, Data, Entries, Graph, Reading, Table
 from planted.data.array import canonical, cell_name, check_form, refuse_infinite
 from planted.data.entries import rows_of
+from planted.data.graph import one_way_note
 from planted.data.reading import Labels
 from planted.errors import InputError
 from planted.io.assemble import annotate, two_mode_note, weight_notes
@@ -138,8 +139,8 @@ def _dense_network(values: NDArray[Any], labels: tuple[Labels, ...], options: Re
     square = len(values) == values.shape[1] and not options.two_mode
     if square and (_same_sides(labels) or (len(values) > 4 and np.array_equal(joined, joined.T))):
         graph = Graph.from_matrix(joined, _vertex_labels(labels))
-        if values.dtype.kind != "b" and ((weights := values[joined]) != 1).any():
-            graph.entries = _once(_entries(np.nonzero(joined), weights), graph)
+        if graph.reading.notes or (values.dtype.kind != "b" and (values[joined] != 1).any()):  # Arcs, or weights.
+            graph.entries = _once(_entries(np.nonzero(joined), values[joined]), graph)
         return annotate(graph, *_graph_note(why), *notes)
     entries = _entries(np.nonzero(joined), values[joined])
     return annotate(_from_cells(values.shape, entries, labels, options, why), *notes)
@@ -214,5 +215,5 @@ def _graph(n: int, entries: Entries, labels: Labels, notes: list[str]) -> Graph:
     graph.entries = _once(entries, graph)
     both_ways = graph.reading.repeats  # A cell and its mirror image are one edge, not a repeat.
     if entries.directed and (one_way := graph.m - both_ways) > 0:
-        notes = [*notes, f"Direction was ignored: {one_way:,} pairs are joined one way only."]
+        notes = [*notes, one_way_note(one_way)]
     return graph.with_reading(Reading(self_loops=graph.reading.self_loops, notes=tuple(notes)))

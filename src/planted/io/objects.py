@@ -75,7 +75,7 @@ def _lists_edges(values: NDArray[Any], options: ReadOptions) -> bool:
         raise InputError(f"{flag('layout', 'lists')} applies only to text files")
     if options.layout or options.wants_numbers or options.chooses_cells:
         return options.layout == "edges"
-    if options.columns or options.weight is not None:
+    if options.columns or options.weight is not None or options.time:
         return True
     rows, width = values.shape
     if values.dtype.kind in "UOT":

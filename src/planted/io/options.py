@@ -15,7 +15,8 @@ FORMATS = (
     *("mtx", "gml", "graphml", "gexf", "pajek", "dimacs", "sif", "metis"),
 )
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_FOR_ANY_INPUT = ("kind", "two_mode", "min_weight", "vertices", "format", "jobs")
+OPPOSITES = {"two_mode": "one-mode", "day_first": "month-first"}
+_FOR_ANY_INPUT = ("kind", "two_mode", "min_weight", "vertices", "format", "jobs", "time", "day_first")
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class ReadOptions:
     drop: str | Sequence[str | int] | None = None
     weight: str | int | None = None
     min_weight: float | None = None
+    time: str | int | None = None
+    day_first: bool | None = None
     vertices: Any = None
     header: bool | None = None
     row_labels: bool | None = None
@@ -46,14 +49,14 @@ class ReadOptions:
         for name, value in self.given().items():
             if name in choices:
                 one_of(name, value, choices[name])
-            elif name in ("two_mode", "header", "row_labels"):
+            elif name in ("two_mode", "header", "row_labels", "day_first"):
                 if value not in (True, False):
                     raise InputError(f"{name} must be True, False or None; got {value!r}")
                 object.__setattr__(self, name, bool(value))
             elif name in _CLEANERS:
                 object.__setattr__(self, name, _CLEANERS[name](value))
         if self.wants_numbers:
-            self.forbid(("two_mode", "weight", "min_weight", "vertices"), f"a {self.kind}")
+            self.forbid(("two_mode", "weight", "min_weight", "vertices", "time", "day_first"), f"a {self.kind}")
 
     @property
     def wants_numbers(self) -> bool:
@@ -61,7 +64,7 @@ class ReadOptions:
 
     @property
     def wants_network(self) -> bool:
-        asked = (self.two_mode, self.min_weight, self.vertices)
+        asked = (self.two_mode, self.min_weight, self.vertices, self.time or None)
         return self.kind == "graph" or any(option is not None for option in asked)
 
     @property
@@ -89,7 +92,7 @@ def flag(name: str, value: object = None) -> str:
     if value is None:
         return f"{name} (--{dashed})"
     if isinstance(value, bool):
-        switch = dashed if value else "one-mode" if name == "two_mode" else f"no-{dashed}"
+        switch = dashed if value else OPPOSITES.get(name, f"no-{dashed}")
         return f"{name}={value} (--{switch})"
     quote = '"' if isinstance(value, str) else ""
     return f"{name}={quote}{value}{quote} (--{dashed} {value})"

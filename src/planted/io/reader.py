@@ -8,11 +8,12 @@ from importlib import import_module
 from typing import Any
 
 from planted.data import Array, Data, Graph, Table
+from planted.data.reading import unused
 from planted.errors import InputError
 from planted.io import source as sources
 from planted.io.assemble import NO_EDGES
 from planted.io.objects import from_object
-from planted.io.options import ReadOptions
+from planted.io.options import ReadOptions, flag
 from planted.text import quoted, were
 
 _TABULAR = ("layout", "columns", "drop", "weight", "row_labels", "decimal")
@@ -49,6 +50,8 @@ def read(
     drop: str | Sequence[str | int] | None = None,
     weight: str | int | None = None,
     min_weight: float | None = None,
+    time: str | int | None = None,
+    day_first: bool | None = None,
     vertices: Any = None,
     header: bool | None = None,
     row_labels: bool | None = None,
@@ -82,6 +85,9 @@ def read(
         drop: The columns of a matrix to leave out.
         weight: The column or attribute that holds the edges' weights. A weight of 0 is no edge.
         min_weight: Keep only the edges of at least this weight. Every vertex stays.
+        time: The column that holds the events' times, which makes the table an event log. By default it is found
+            by its name or its dates. False leaves the times unread.
+        day_first: Whether a date such as 01/02/2024 starts with its day, where no other date shows it.
         vertices: The network's vertices, as labels or a file of them. Those without edges are added, and
             those that are not listed are dropped.
         header: Whether a table's first row names its columns.
@@ -132,6 +138,10 @@ def load(source: Any, options: ReadOptions) -> Data:
         return _finish(data, options, title)
 
 
+def has_times(data: Data) -> bool:
+    return isinstance(data, Table) and data.graph.entries is not None and "time" in data.graph.entries.columns
+
+
 def _finish(data: Data, options: ReadOptions, title: str | None, counted: bool = False) -> Data:
     """Apply the vertex list, and add the notes that every network gets unless they are `counted` already."""
     notes = list(data.reading.notes)
@@ -140,7 +150,9 @@ def _finish(data: Data, options: ReadOptions, title: str | None, counted: bool =
             notes.append(f"{were(loops, 'self-loop')} dropped.")
         if repeats := data.reading.repeats:
             order = ", in either order" if isinstance(data, Graph) else ""
-            notes.append(f"{were(repeats, 'entry', 'entries')} merged for repeating a pair{order}.")
+            notes.append(unused("repeats", f"{were(repeats, 'entry', 'entries')} merged for repeating a pair{order}."))
+    if options.time and not has_times(data):
+        raise InputError(f"{flag('time')} needs a two-mode table of events, with a column {quoted(options.time)}")
     data = data.with_reading(replace(data.reading, source=title, notes=tuple(notes)))
     if options.vertices is not None:
         from planted.io.labels import on_vertices

@@ -75,6 +75,9 @@ class Declared:
         if found is None and options.weight is not None:
             raise InputError(f"{flag('weight')} is {quoted(options.weight)}, and no edge has that attribute")
         columns |= {role: column for role, names in _ROLES.items() if (column := lookup(columns, *names)) is not None}
+        if options.time:
+            times = lookup(columns, str(options.time))
+            columns = {name: column for name, column in (columns | {"time": times}).items() if column is not None}
         if found is None and options.min_weight is not None and not math.isnan(default_weight):
             found = [None] * len(u)
         if found is not None:

@@ -1,7 +1,8 @@
 """From a grid of cells to edges or to a matrix, as its layout says."""
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from contextlib import suppress
+from functools import partial, reduce
 from operator import or_
 from typing import Any
 
@@ -20,6 +21,7 @@ from planted.io.tabular.grid import Grid
 from planted.io.tabular.numbers import parse_numbers
 from planted.io.tabular.spelling import as_labels, number_texts
 from planted.io.tabular.top import Layout
+from planted.io.times import seconds
 from planted.text import count, quoted, were
 
 
@@ -34,7 +36,23 @@ def grid_edges(grid: Grid, layout: Layout, options: ReadOptions) -> Edges:
     first, second = map(grid.column, layout.ends)
     labels, u, v, spelled = number_texts(first, second, lambda row: f"line {grid.lines[row]}")
     columns = detail_columns(grid.column, layout, options, lambda row: f"line {grid.lines[row]}")
-    return Edges(len(labels), u, v, as_labels(labels), columns, notes=(*notes, *spelled))
+    records = partial(grid_records, grid, layout) if "time" in columns else None
+    return Edges(len(labels), u, v, as_labels(labels), columns, notes=(*notes, *spelled), records=records)
+
+
+def grid_records(grid: Grid, layout: Layout, rows: NDArray[Any]) -> pl.DataFrame:
+    return records([grid.column(j) for j in range(layout.width)], layout.header, rows)
+
+
+def records(columns: list[pl.Series], header: list[str] | None, rows: NDArray[Any]) -> pl.DataFrame:
+    """These rows of the input, whole. A column without a name of its own goes by its number."""
+    found: dict[str, pl.Series] = {}
+    for j, column in enumerate(columns):
+        name, cells = header[j] if header else "", column.gather(rows)
+        if cells.dtype == pl.Object:
+            cells = pl.Series(cells.to_list(), strict=False)
+        found[name if name and name not in found else f"{name or 'column'}_{j + 1}"] = cells
+    return pl.DataFrame(found)
 
 
 def detail_columns(
@@ -47,14 +65,26 @@ def detail_columns(
     found = {}
     for role, j in layout.details.items():
         cells = column(j)
-        if role == "weight":
+        if role in ("weight", "sign"):
             if cells.dtype == pl.String and cells.head(1).str.starts_with("{").any():
                 cells = cells.str.extract(r"'weight': (?:np\.\w+\()?([^,})]+)")
             found[role] = numbers_in(cells, options, place, layout.name(j), strict=options.min_weight is not None)
-        else:
+        elif role == "time":
+            if "date" in layout.details:
+                cells = as_text(column(layout.details["date"])) + " " + as_text(cells)
+            with suppress(InputError):  # Only an event log needs its times, and it will ask again.
+                found[role] = seconds(cells, options.day_first)
+            found[role] = found[role] if role in found else cells.to_numpy()
+        elif role != "date":
             numbers = cells.cast(pl.Float64, strict=False) if cells.dtype == pl.String else cells
             found[role] = (numbers if numbers.null_count() == cells.null_count() else cells).to_numpy()
     return found
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    if column.dtype != pl.Object:
+        return column.cast(pl.String)
+    return pl.Series([None if cell is None else str(cell) for cell in column], dtype=pl.String)
 
 
 def numbers_in(

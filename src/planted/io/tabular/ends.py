@@ -16,6 +16,9 @@ ENOUGH_ROWS = 20
 """In fewer rows than this, a column of ends may well repeat no label."""
 
 
+_CLOCK = re.compile(r"(?i)\d\d?:\d\d(:[\d.,]+)? ?([ap]m)?")
+
+
 def as_edges(layout: Layout, named: tuple[int, int] | None, options: ReadOptions) -> Layout:
     options.forbid(("drop",), "an edge list")
     if options.chooses_cells:
@@ -23,8 +26,11 @@ def as_edges(layout: Layout, named: tuple[int, int] | None, options: ReadOptions
     serials: list[int] = []
     ends = named or (_by_header(layout, serials, options) if layout.is_named else _by_position(layout))
     details = _details(layout, ends, options)
-    ignored = [j for j, column in enumerate(layout.columns) if j not in (*ends, details.get("weight")) and any(column)]
+    kept = (*ends, *(j for role, j in details.items() if role in ("weight", "sign", "time", "date")))
+    ignored = [j for j, column in enumerate(layout.columns) if j not in kept and any(column)]
     notes = list(layout.notes)
+    if "time" in details and not options.time:
+        notes.append(f"Column {layout.name(details['time'])} holds times.")
     if ignored or ends != (0, 1) or (layout.header and not named):
         note = f"Columns {layout.name(ends[0])} and {layout.name(ends[1])} were read as the ends of the edges"
         note += f"; {were(len(ignored), 'other column')} ignored ({layout.names(ignored)})" if ignored else ""
@@ -86,7 +92,8 @@ def _by_header(layout: Layout, serials: list[int], options: ReadOptions) -> tupl
             raise question(layout, "it has no two columns of labels")
         return _by_position(layout)
     left = [j for j in used if not _describes(header[j], columns[j])]
-    left = [j for j in left if str(options.weight).casefold() not in (header[j].casefold(), str(j + 1))]
+    given = {str(name).casefold() for name in (options.weight, options.time) if name}
+    left = [j for j in left if given.isdisjoint((header[j].casefold(), str(j + 1)))]
     if (pair := _twins(header, left)) is not None:
         return pair
     for j in sorted(left, key=lambda j: not words.is_index(header[j])):
@@ -165,11 +172,17 @@ def _details(layout: Layout, ends: tuple[int, int], options: ReadOptions) -> dic
     found: dict[str, int | None] = {}
     if layout.is_named:
         others = [(j, name) for j, name in enumerate(layout.header or ()) if j not in ends and any(layout.columns[j])]
-        tests = {"weight": words.is_weight, "time": words.is_time, "relation": words.is_relation}
+        tests = {"weight": words.is_weight, "relation": words.is_relation}
         found = {role: next((j for j, name in others if test(name)), None) for role, test in tests.items()}
-    elif not options.columns or options.min_weight is not None:
+        found |= _times(layout, others)
+        if found["weight"] is None:  # Ratings and signs are weights if some are negative.
+            rated = (j for j, name in others if words.key(name) in ("sign", "rating", "trust", "vote"))
+            found["sign"] = next((j for j in rated if mostly_numbers(layout.columns[j])), None)
+    else:
+        dated = (j for j, column in enumerate(layout.columns) if words.is_unix_time(column) or words.is_date(column))
+        found["time"] = next((j for j in dated if j not in ends), None)
+    if not layout.is_named and (not options.columns or options.min_weight is not None):
         after = range(max(ends) + 1, layout.width)
-        found["time"] = next((j for j in after if words.is_unix_time(layout.columns[j])), None)
         if after and (found["time"] != after[0] or options.min_weight is not None):
             column = layout.columns[after[0]]
             found["weight"] = after[0] if mostly_numbers(column) else None
@@ -177,4 +190,29 @@ def _details(layout: Layout, ends: tuple[int, int], options: ReadOptions) -> dic
             found["weight"] = after[-1]  # NetworkX's dictionary, which follows the key of a multigraph's edge.
     if options.weight is not None:
         found["weight"] = words.find_columns([options.weight], layout.header, layout.width, "weight")[0]
+    if options.time:
+        (chosen,) = words.find_columns([options.time], layout.header, layout.width, "time")
+        if chosen in ends:
+            raise InputError(f"{flag('time')} gives {layout.name(chosen)}, which holds one end of the edges")
+        if chosen != found.get("time"):
+            found = {role: j for role, j in found.items() if j != chosen and role != "date"} | {"time": chosen}
     return {role: j for role, j in found.items() if j is not None}
+
+
+def _times(layout: Layout, others: list[tuple[int, str]]) -> dict[str, int | None]:
+    """The column of times that varies most, and the dates that go with it if it holds clock times alone.
+
+    A "period", such as a year or a weekday, is too coarse to be the time of an event.
+    """
+    columns, named = layout.columns, [(j, name) for j, name in others if words.is_time(name)]
+    dated = [j for j, _ in others if words.is_date(columns[j])]
+    numbers = [j for j, name in named if words.is_instant(name) and mostly_numbers(columns[j])]
+    numbers += [j for j, _ in named if words.is_unix_time(columns[j])]
+    numbers += [j for j, name in others if not words.is_id(name, loosely=True) and _holds_times(columns[j])]
+    clocks = [j for j, _ in others if any(columns[j]) and all(map(_CLOCK.fullmatch, filter(None, columns[j])))]
+    days = [j for j in dated if j not in clocks and ":" not in "".join(columns[j])]
+    if clocks and days:
+        return {"time": clocks[0], "date": days[0]}
+    usable = sorted({*dated, *numbers} - {j for j in clocks if not words.is_time((layout.header or [])[j])})
+    time = max(usable, key=lambda j: len({*columns[j]}), default=None)
+    return {"time": time, "period": named[0][0] if named and time is None else None}

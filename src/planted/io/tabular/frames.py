@@ -4,6 +4,7 @@ import io
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from planted.io.matrices import from_chosen
 from planted.io.options import ReadOptions
 from planted.io.source import Source, damaged
 from planted.io.tabular import words
-from planted.io.tabular.cells import detail_columns, numbers_in
+from planted.io.tabular.cells import detail_columns, numbers_in, records
 from planted.io.tabular.dialect import HEAD_ROWS
 from planted.io.tabular.ends import question
 from planted.io.tabular.layout import choose_columns
@@ -76,6 +77,10 @@ def from_columns(columns: list[Any], options: ReadOptions) -> Data:
 def _pandas_column(column: Any) -> pl.Series:
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
         return _series(column.to_numpy())
+    if column.dtype.kind == "M":
+        zone = getattr(column.dtype, "tz", None)
+        times = pl.Series(column.to_numpy("datetime64[ns]"))
+        return times if zone is None else times.dt.replace_time_zone("UTC")
     return _series([None if missing else item for item, missing in zip(column.tolist(), column.isna(), strict=True)])
 
 
@@ -153,9 +158,8 @@ def _with_index(
     def shifted(name: Any) -> Any:
         return int(name) + len(levels) if str(name).isdecimal() and str(name) not in levels + header else name
 
-    options = replace(
-        options, columns=options.columns and [*map(shifted, options.columns)], weight=shifted(options.weight)
-    )
+    ends = options.columns and [*map(shifted, options.columns)]
+    options = replace(options, columns=ends, weight=shifted(options.weight), time=shifted(options.time))
     layout = Layout(1, levels + header, _head([*(level for _, level in index), *columns]))
     paired = len(levels) == 2 and not any(map(words.is_detail, levels))
     if paired and not options.columns and not words.named_ends(levels + header):
@@ -197,6 +201,9 @@ def _edges(columns: list[pl.Series], layout: Layout, options: ReadOptions) -> Da
     notes += [] if keep.all() else [f"{were(int((~keep).sum()), 'row')} dropped for having no ends."]
     details = detail_columns(columns.__getitem__, layout, options, _ROW)
     edges = Edges(len(labels), u[keep], v[keep], labels, rows_of(details, keep), notes=tuple(notes))
+    if "time" in details:
+        kept = columns if keep.all() else [column.filter(keep) for column in columns]
+        edges = replace(edges, records=partial(records, kept, layout.header))
     return listed_network(edges, layout, options)
 
 

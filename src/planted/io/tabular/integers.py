@@ -25,7 +25,7 @@ _UNREAD = -1
 def read_integers(raw: bytes, separator: str, layout: Layout, jobs: int) -> Edges | None:
     assert layout.ends is not None
     read = [*layout.ends, *layout.details.values()]
-    if layout.serials or len(set(read)) < len(read):
+    if layout.serials or "date" in layout.details or len(set(read)) < len(read):
         return None
     slots = np.full(layout.width, _UNREAD)
     slots[read] = range(len(read))

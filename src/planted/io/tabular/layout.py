@@ -35,7 +35,7 @@ def choose_columns(layout: Layout, options: ReadOptions) -> Layout:
         or (options.wants_numbers and (options.columns or not ends))
     ):
         is_matrix = True
-    elif ends or options.weight is not None:
+    elif ends or options.weight is not None or options.time:
         measured = ends and options.columns and all(words.is_measured(layout.columns[j]) for j in ends)
         is_matrix = None if measured else False
     else:

@@ -21,6 +21,11 @@ def listed_network(edges: Edges, layout: Layout, options: ReadOptions) -> Data:
         _check_ends_recur(edges, layout)
     declared = edges.two_mode or tuple((layout.header or ())[:2]) == words.TABLE_HEADER
     zeros = edges.keeps_zeros or _keeps_zeros(edges, layout, options)
+    columns = dict(edges.columns)
+    if (signs := columns.pop("sign", None)) is not None and (signs < 0).any() and "weight" not in columns:
+        edges, zeros = replace(edges, columns=columns | {"weight": signs}), True
+    else:
+        edges = replace(edges, columns=columns)
     notes = (*layout.notes, *edges.notes)
     return to_network(replace(edges, listed=True, two_mode=declared, keeps_zeros=zeros, notes=notes), options)
 

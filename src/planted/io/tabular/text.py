@@ -1,6 +1,8 @@
 """Edge lists and matrices in delimited text. Polars is loaded only if the fast way does not apply."""
 
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from planted.data import Data
 from planted.errors import InputError
@@ -8,7 +10,7 @@ from planted.io.formats import lists, repositories
 from planted.io.options import ReadOptions, flag
 from planted.io.source import Source
 from planted.io.tabular import words
-from planted.io.tabular.dialect import BLANKS, Head, Row, read_head
+from planted.io.tabular.dialect import BLANKS, Dialect, Head, Row, read_head
 from planted.io.tabular.integers import read_integers
 from planted.io.tabular.layout import choose_columns
 from planted.io.tabular.listing import listed_network
@@ -34,6 +36,8 @@ def read_text(source: Source, options: ReadOptions) -> Data:
         _check_blanks(head, layout, options)
         if options.encoding is None and options.decimal is None:
             edges = read_integers(source.raw, head.dialect.separator, layout, options.jobs or cores())
+        if edges and "time" in edges.columns:
+            edges = replace(edges, records=partial(_records, source.raw, head.dialect, layout))
     if edges is None:
         from planted.io.tabular.cells import grid_edges, grid_matrix
         from planted.io.tabular.grid import tokenise
@@ -43,6 +47,14 @@ def read_text(source: Source, options: ReadOptions) -> Data:
             return grid_matrix(grid, layout, options)
         edges = grid_edges(grid, layout, options)
     return listed_network(repositories.as_declared(edges, comments, options), layout, options)
+
+
+def _records(raw: bytes, dialect: Dialect, layout: Layout, rows: Any) -> Any:
+    """The fast way keeps no cells, so the few rows that are asked for are found in the text."""
+    from planted.io.tabular.cells import grid_records
+    from planted.io.tabular.grid import tokenise
+
+    return grid_records(tokenise(Source("", raw).pieces(None, layout.start - 1), dialect), layout, rows)
 
 
 def commented_header(head: Head, options: ReadOptions) -> list[Row]:

@@ -49,7 +49,14 @@ _HEADINGS = re.compile(
     f"({_ACTORS}|{_THINGS}|source|target|from|to|src|dst|name|label|id|row|col|column|head|tail|start|end|group)"
     "s?(id|name)?[12ab]?|[uvijxy]|[vxn][12]"
 )
-_DATE = re.compile(r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})([ T]\d.*)?|\d\d?:\d\d:\d\d")
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DATE = re.compile(
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d\.\d\d\.\d\d(?= )"
+    rf"|([a-z]{{3,9}},? )?(\d\d?[-/ ]{_MONTH}[-/ ]\d{{2,4}}|{_MONTH} +\d\d?[a-z]{{0,2}},? \d[\d:]+))([ T,:].*)?"
+    r"|\d\d?:\d\d:\d\d.{0,12}",
+    re.IGNORECASE,
+)
+_INSTANTS = re.compile(r"t|(.* )?(ts|(unix ?)?time(stamp)?|epoch)|(ts|timestamp) .*")
 
 
 def key(name: object) -> str:
@@ -117,6 +124,12 @@ def is_time(name: str) -> bool:
     return _TIMES.fullmatch(_phrase(name)) is not None
 
 
+def is_instant(name: str) -> bool:
+    """Whether plain numbers under this name are seconds, and not years, weekdays or durations."""
+    phrase = _phrase(name)
+    return _INSTANTS.fullmatch(phrase) is not None and not re.fullmatch(r"(?!event|unix).+ time", phrase)
+
+
 def is_relation(name: str) -> bool:
     return _RELATIONS.fullmatch(_phrase(name)) is not None
 
@@ -135,8 +148,8 @@ def is_date(cells: Sequence[str]) -> bool:
 
 
 def is_unix_time(cells: Sequence[str]) -> bool:
-    """Whether the cells could be seconds or milliseconds from 1970 to some time between 1995 and 2039."""
-    pattern = re.compile(r"([89]\d{8}|1\d{9}|2[01]\d{8})(\d{3})?([.,]\d+)?")
+    """Whether the cells could be seconds, or any thousandth of them, from 1970 to some time between 1995 and 2039."""
+    pattern = re.compile(r"([89]\d{8}|1\d{9}|2[01]\d{8})(\d{3}){0,3}([.,]\d+)?")
     return any(cells) and all(pattern.fullmatch(cell) for cell in cells if cell)
 
 
