@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from planted.engine.cluster import on_cluster
 from planted.errors import InputError, one_of
 from planted.io.labels import block_numbers, group_rows
 from planted.io.options import ReadOptions
-from planted.io.reader import load
+from planted.io.reader import has_times, load
 from planted.io.source import is_source, title
 from planted.results import Result
 from planted.runtime import single_threaded_blas
@@ -42,12 +43,18 @@ def detect(
     inside: float | None = None,
     beta: float | None = None,
     max_groups: int | None = None,
+    window: float | str | timedelta | None = None,
+    signed: bool | None = None,
+    weighted: bool = False,
+    directed: bool = False,
     format: str | None = None,
     layout: str | None = None,
     columns: str | Sequence[str | int] | None = None,
     drop: str | Sequence[str | int] | None = None,
     weight: str | int | None = None,
     min_weight: float | None = None,
+    time: str | int | None = None,
+    day_first: bool | None = None,
     vertices: Any = None,
     header: bool | None = None,
     row_labels: bool | None = None,
@@ -103,7 +110,15 @@ def detect(
         inside: The edge probability p inside the group.
         beta: The strength of the spike, in the spectral paper's units.
         max_groups: The most groups or components to report.
-        format, layout, columns, drop, weight, min_weight, vertices, header, row_labels, skip, separator,
+        window: For an event log, how close in time two events must be to count as together: seconds, a
+            `timedelta`, or text such as "5min". By default windows from seconds to days are tried, and paid for.
+        signed: Whether to test a network's signs for balance and factions. By default they are tested if it has
+            both positive and negative weights.
+        weighted: Test the weights, or the counts of repeated pairs, against each vertex's strength.
+        directed: Test the arcs against shuffles that keep in-degrees, out-degrees and mutual pairs.
+        time: The column with the events' times. A two-mode table that has one is tested as an event log, unless
+            this is False.
+        format, layout, columns, drop, weight, min_weight, day_first, vertices, header, row_labels, skip, separator,
             decimal, encoding, sheet, variable: How to read `data`; see `planted.read`.
         alpha: The level: the largest chance of a finding in data that have no structure.
         resamples: The most null draws for one p-value; by default it suits the size of the data.
@@ -130,6 +145,7 @@ def detect(
     # An iterator is needed twice: to be read, and for the settings.
     blocks, group, vertices = (_reusable(labels) for labels in (blocks, group, vertices))
     null, test = (each.value if isinstance(each, _InMemory) else each for each in (null, test))
+    window = window.total_seconds() if isinstance(window, timedelta) else window
     given = dict(locals())
     run = Run.start(rng, alpha=alpha, resamples=resamples, jobs=jobs, progress=progress)
     reading = ReadOptions(**{name: given[name] for name in _READING})
@@ -147,11 +163,12 @@ def detect(
         design = design_matrix(loaded, covariates, int(variables == "rows"), encoding)
         options = replace(options, covariates=design)
         given["covariates"] = covariates if is_source(covariates) else design
-    plan = _kind(loaded)
-    checked = _checked(options, plan)
+    plan = _kind(loaded, options, reading)
+    checked = _checked(replace(options, signed=options.signed or None), plan)
     with single_threaded_blas(), on_cluster(run, cluster) as run:
         result: Result = registry.load(registry.PLANS[plan].function)(loaded, checked, run)
-    notes = [*loaded.reading.notes, *result.notes]
+    used = registry.PLANS[plan].uses
+    notes = [*(str(note) for note in loaded.reading.notes if getattr(note, "subject", "") not in used), *result.notes]
     if hasattr(null, "keeps") and result.null not in registry.NULLS:
         notes.append(f"The null {result.null} takes as given: {null.keeps}.")
     chosen = [*reading.given(), *options.given(), *([] if resamples is None else ["resamples"])]
@@ -165,10 +182,30 @@ def detect(
     )
 
 
-def _kind(data: Data) -> str:
-    if isinstance(data, Graph | Table):
-        return "graph" if isinstance(data, Graph) else "two-mode"
-    return "matrix" if data.values.ndim <= 2 else "tensor"
+def _kind(data: Data, options: Options, reading: ReadOptions) -> str:
+    """The plan. Times and signs are used unless an option asks for something that only the plain pairs have."""
+    if not isinstance(data, Graph | Table):
+        return "matrix" if data.values.ndim <= 2 else "tensor"
+    asked = [kind for kind in ("signed", "weighted", "directed") if getattr(options, kind)]
+    asked += ["events"] if reading.time or options.window is not None else []
+    if len(asked) > 1:
+        raise InputError(f"signs, weights, direction and times are tested one at a time; got {' and '.join(asked)}")
+    if asked == ["events"] and (not has_times(data) or reading.time is False):
+        raise InputError("window (--window) needs a two-mode table with times; name their column with time (--time)")
+    if isinstance(data, Table):
+        if options.signed:
+            raise InputError(
+                "signed (--signed) needs a one-mode network; two_mode=False (--one-mode) reads a table as one"
+            )
+        plain, richer = "two-mode", "events" if has_times(data) and reading.time is not False else None
+    else:
+        weights = data.entries.columns.get("weight", np.empty(0)) if data.entries else np.empty(0)
+        mixed = (weights < 0).any() and (weights > 0).any()
+        plain, richer = "graph", "signed" if mixed and options.signed is None else None
+    if asked or richer is None:
+        return asked[0] if asked else plain
+    takes = set(options.given()) <= set(registry.options_for(richer))
+    return richer if takes and options.test in ["auto", *registry.tests_for(richer)] else plain
 
 
 class _InMemory(str):
@@ -203,7 +240,7 @@ def _setting(name: str, value: Any) -> Any:
 def _checked(options: Options, kind: str) -> Options:
     """The options, checked against the registry and each other, with the null that they imply."""
     plan, test, null = registry.PLANS[kind], options.test, options.null
-    if isinstance(test, str):
+    if isinstance(test, str) or plan.uses:
         one_of(f"for a {plan.noun}, test", test, ["auto", *registry.tests_for(kind)])
     elif not (hasattr(test, "candidates") or callable(test)) or isinstance(test, type):
         raise InputError(f"test must be a name, a function of the data, or an object with candidates(); got {test!r}")

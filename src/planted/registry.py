@@ -10,11 +10,15 @@ from typing import Any, NamedTuple
 
 
 class Plan(NamedTuple):
-    """A kind of data: its `noun`, the function that tests it, and the `options` that all its tests take."""
+    """A kind of data: its `noun`, the function that tests it, and the `options` that all its tests take.
+
+    `uses` names what it reads beyond the pairs, on which the reader's notes are therefore left out.
+    """
 
     noun: str
     function: str
     options: Sequence[str]
+    uses: Sequence[str] = ()
 
 
 class Detector(NamedTuple):
@@ -51,10 +55,15 @@ class NullEntry(NamedTuple):
 _ALWAYS = ("null", "test", "max_groups")
 _NETWORK = ("blocks", "group", "size", "dimension", "density", "inside")
 _MATRIX = ("known_noise", "samples", "independent", "variables", "covariates")
+_TIES = "plans.ties:detect_in_ties"
 
 PLANS = {
     "graph": Plan("network", "plans.network:detect_in_network", _ALWAYS + _NETWORK),
     "two-mode": Plan("two-mode table", "plans.table:detect_in_table", (*_ALWAYS, "group")),
+    "events": Plan("log", "plans.events:detect_in_log", ("max_groups", "group", "window"), ("time", "repeats")),
+    "signed": Plan("signed network", _TIES, ("test", "max_groups", "signed"), ("sign", "weight", "repeats")),
+    "weighted": Plan("weighted network", _TIES, ("test", "max_groups", "weighted"), ("weight", "repeats")),
+    "directed": Plan("directed network", _TIES, ("test", "max_groups", "directed"), ("direction", "repeats")),
     "matrix": Plan("matrix", "arrays.plan:detect_in_array", _ALWAYS + _MATRIX),
     "tensor": Plan("tensor", "arrays.plan:detect_in_array", (*_ALWAYS, "known_noise", "variables")),
 }
@@ -63,11 +72,20 @@ _S = "experiments.statistics:"
 DETECTORS = [
     Detector("triangles", ["graph"], "excess triangles in the whole network", statistic=_S + "triangles"),
     Detector("scan", ["graph"], "search for a set rich in triangles"),
-    Detector("dense", ["graph"], "search for a set rich in edges"),
+    Detector("dense", ["graph", "directed"], "search for a set rich in edges"),
     Detector("exact-scan", ["graph"], "the set richest in triangles, exactly"),
     Detector("exact-dense", ["graph"], "the set richest in edges, exactly"),
     Detector("four-cycles", ["two-mode"], "excess of rows sharing columns"),
     Detector("ring", ["two-mode"], "search for a dense block"),
+    Detector("co-action", [], "search for accounts that act on the same items"),
+    Detector("timing", [], "how close together the listed groups act"),
+    Detector("balance", ["signed"], "signed triangles in the whole network"),
+    Detector("factions", ["signed"], "search for two opposed sets"),
+    Detector("weighted-triangles", ["weighted"], "triangles of heavy ties in the whole network"),
+    Detector("heavy", ["weighted"], "search for a set with heavy ties"),
+    Detector("feed-forward", ["directed"], "triangles a to b to c, and a to c"),
+    Detector("cycles", ["directed"], "triangles a to b to c to a"),
+    Detector("mutual-triangles", ["directed"], "triangles with a mutual pair"),
     Detector("eigenvalue", ["matrix"], "the strongest rank-one pattern"),
     Detector("block", ["matrix"], "search for a raised or lowered block", options=["size", "group"]),
     Detector("geometry", ["two-mode"], "search for a hidden geometry"),
@@ -119,6 +137,20 @@ NULLS = {
         "nulls.graphs:NumberedBlocks",
         ["graph"],
         ["blocks"],
+    ),
+    "activity": NullEntry(
+        "the accounts' activity explains",
+        "every item keeps its times, and every account its number of events in each three hours of the day, so busy "
+        "accounts, viral minutes and daily rhythms alone are no discovery",
+        {},
+    ),
+    "item times": NullEntry("each item's bursts explain", "who acted on each item, and the item's times", {}),
+    "signs": NullEntry("shuffled signs explain", "the same ties, with their signs shuffled", {}),
+    "strengths": NullEntry(
+        "the strengths explain", "the same ties, with weights that follow from each vertex's strength alone", {}
+    ),
+    "directions": NullEntry(
+        "the degrees explain", "every vertex keeps its arcs in, its arcs out and its mutual pairs", {}
     ),
     "fitted blocks": _FITTED,
     "communities": _FITTED,

@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, cast
 
 import numpy as np
 
@@ -50,6 +50,27 @@ class Test:
 
 
 @dataclass(frozen=True)
+class Coaction:
+    """How a group in an event log acts together. Times are in seconds, and `window` is None if time played no part.
+
+    The sharing claim is that the members share more items than their activity explains. The timing claim is that they
+    act closer together than each item's own times explain. `entries` numbers the events behind the group in the log,
+    from 0, and `occasions` says which meeting on an item each belongs to. `first` counts the occasions that each member
+    opened, and `typical_gap` is the median time from one member to the next within an occasion.
+    """
+
+    window: float | None
+    typical_gap: float | None
+    sharing_pvalue: float
+    sharing_log10_evalue: float
+    timing_pvalue: float
+    timing_log10_evalue: float
+    first: list[int] = field(repr=False)
+    entries: list[int] = field(repr=False)
+    occasions: list[int] = field(repr=False)
+
+
+@dataclass(frozen=True)
 class Group:
     """A significant set of vertices or rows, with the `columns` that go with it in a table or matrix.
 
@@ -58,10 +79,11 @@ class Group:
     `whole` says that the structure takes in nearly all of the data and is not a group within it.
     `probabilities` are each member's chance of belonging, in the order of `members`. `log10_evalue` is the
     group's evidence, given the groups before it. `shapes` holds the evidence of each rival description.
+    `coaction` belongs to a group in an event log, and a faction `opposes` the group of that number, from 1.
     """
 
     members: list[Any]
-    kind: Literal["geometric", "dense", "unclear"]
+    kind: Literal["geometric", "dense", "unclear", "synchronised", "faction", "heavy"]
     pvalue: float
     null: str
     found_by: str
@@ -83,6 +105,12 @@ class Group:
     space: Literal["sphere", "flat"] | None = None
     intrinsic_dimension: int | None = None
     shapes: dict[str, float] | None = field(default=None, repr=False)
+    coaction: Coaction | None = None
+    opposes: int | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(stored := cast(Any, self.coaction), Mapping):
+            object.__setattr__(self, "coaction", Coaction(**stored))
 
 
 @dataclass(frozen=True)
@@ -183,6 +211,12 @@ class Result:
 
         return members(self)
 
+    def events(self) -> "polars.DataFrame":
+        """The log's own rows behind each group, with all their columns, after its number and the occasion's."""
+        from planted.report.events import events
+
+        return events(self)
+
     def factors(self) -> "polars.DataFrame":
         """One row for each entry of each mode, with its weight in every component."""
         from planted.report.tables import factors
@@ -216,6 +250,12 @@ class Result:
         from planted.report.tables import write_csv
 
         write_csv(self, self.members(), path)
+
+    def write_events(self, path: str | os.PathLike[str]) -> None:
+        """Write `events()` as CSV."""
+        from planted.report.tables import write_csv
+
+        write_csv(self, self.events(), path)
 
     def write_factors(self, path: str | os.PathLike[str]) -> None:
         """Write `factors()` as CSV."""

@@ -25,7 +25,7 @@ def run(line, **options):
 
 def test_every_keyword_of_detect_has_a_flag():
     keywords = set(inspect.signature(planted.detect).parameters) - {"data", "progress"}
-    outputs = {"file", "as_json", "report", "members", "factors", "graphml"}
+    outputs = {"file", "as_json", "report", "members", "events", "no_time", "factors", "graphml"}
     assert {parameter.name for parameter in command.params} == keywords | outputs
 
 

@@ -22,8 +22,12 @@ _HEADINGS = {
     "alpha": "The run",
 }
 _NULLS = ", ".join(registry.nulls_for("graph"))
-_TESTS = " ".join(f"For a {plan.noun}: {', '.join(registry.tests_for(kind))}." for kind, plan in registry.PLANS.items())
-_WRITERS = ("members", "factors", "denoised", "report", "graphml")
+_TESTS = " ".join(
+    f"For a {plan.noun}: {', '.join(registry.tests_for(kind))}."
+    for kind, plan in registry.PLANS.items()
+    if registry.tests_for(kind)
+)
+_WRITERS = ("members", "events", "factors", "denoised", "report", "graphml")
 
 
 class _Sectioned(click.Command):
@@ -49,6 +53,10 @@ class _Sectioned(click.Command):
 @click.option("--size", type=int, metavar="K", help="The size of the hidden group, if it is known.")
 @click.option("--group", metavar="FILE", help="Test these labels, chosen without looking at the data.")
 @click.option("--max-groups", type=int, metavar="N", help="The most groups or components to report.")
+@click.option("--window", metavar="TIME", help="Events so close are together: 30s, 5min, 2h.  [default: the best]")
+@click.option("--signed/--no-signed", default=None, help="Test the signs for factions.  [default: if there are any]")
+@click.option("--weighted", is_flag=True, help="Test weights or counts against each vertex's strength.")
+@click.option("--directed", is_flag=True, help="Test arcs against in-degrees, out-degrees and mutual pairs.")
 @click.option("--samples", type=int, metavar="N", help="The independent samples behind a correlation matrix.")
 @click.option("--independent", is_flag=True, help="A symmetric matrix's cells are independent measurements.")
 @click.option("--variables", metavar="SIDE", help="Where a matrix has its variables: columns (default), rows or none.")
@@ -61,6 +69,7 @@ class _Sectioned(click.Command):
 @click.option("--json", "as_json", is_flag=True, help="Print the whole result as JSON, in place of the summary.")
 @click.option("--report", metavar="OUT.html", help="Write a self-contained page with pictures.")
 @click.option("--members", metavar="OUT.csv", help="Write the groups' members, evidence and positions.")
+@click.option("--events", metavar="OUT.csv", help="Write an event log's own rows behind each group.")
 @click.option("--factors", metavar="OUT.csv", help="Write the components' factors.")
 @click.option("--denoised", metavar="OUT.csv", help="Write the matrix or tensor without its noise.")
 @click.option("--graphml", metavar="OUT.graphml", help="Write the network with its groups, for Gephi.")
@@ -72,6 +81,9 @@ class _Sectioned(click.Command):
 @click.option("--drop", metavar="A,B", help="The columns to leave out of a matrix.")
 @click.option("--weight", metavar="COLUMN", help="The column or attribute with the edges' weights.")
 @click.option("--min-weight", type=float, metavar="W", help="Keep only the edges of at least this weight.")
+@click.option("--time", metavar="COLUMN", help="The column with the events' times.  [default: found by itself]")
+@click.option("--no-time", is_flag=True, help="Test a log as a plain table, without its times.")
+@click.option("--day-first/--month-first", default=None, help="How a date such as 01/02/2024 starts.")
 @click.option("--vertices", metavar="FILE", help="The network's vertices, those without edges included.")
 @click.option("--header/--no-header", default=None, help="The first row names the columns.")
 @click.option("--row-labels/--no-row-labels", default=None, help="A matrix's first column names its rows.")
@@ -98,6 +110,8 @@ def command(file: str, as_json: bool, **options: Any) -> None:
     planted detect correlations.csv --samples 1200 --json
     """
     given = {name: value for name, value in options.items() if value is not None}
+    if given.pop("no_time") and given.setdefault("time", False):
+        raise InputError("--time and --no-time cannot go together")
     outputs = {name: given.pop(name) for name in _WRITERS if name in given}
     inputs = [file, *(given[name] for name in FILE_OPTIONS if name in given)]
     _check(outputs, inputs)

@@ -28,7 +28,7 @@ def show(result: "Result", outputs: Mapping[str, str], *, as_json: bool = False)
     finally:
         for name, path in outputs.items():
             getattr(result, f"write_{name}")(path)
-            rows = {"members": result.groups, "factors": result.components}.get(name, True)
+            rows = {"members": result.groups, "events": result.groups, "factors": result.components}.get(name, True)
             note(f"Wrote {path}" + ("." if rows else f", with a header alone: there are no {name} to list."))
 
 

@@ -7,9 +7,9 @@ with p their mean chance of being near, the number X that are has
 
     P(X >= x) <= C(d, x) p^x = T(x)
 
-by the union bound and Maclaurin's inequality. With K the most that X can be, 1 / ((K + 1) T(X)) is at most a conditional
-e-value, and so is the product over the list (Vovk and Wang, 2021). An account that repeats itself within a window counts
-once, and events that an earlier group explains not at all, which only lowers X.
+by the union bound and Maclaurin's inequality. With K the most that X can be, 1 / ((K + 1) T(X)) is at most a
+conditional e-value, and so is the product over the list (Vovk and Wang, 2021). An account that repeats itself within a
+window counts once, and events that an earlier group explains not at all, which only lowers X.
 """
 
 import math
@@ -59,7 +59,7 @@ class Counter:
 
 
 @kernel
-def span(log: Slots, slot: int, seconds: float, crowd: int) -> tuple[int, int]:
+def span(log: Slots, slot: Any, seconds: float, crowd: int) -> tuple[int, int]:
     """The range of slots that are together with `slot`. It is empty if they are too many."""
     first = max(log.item_start[log.item[slot]], slot - crowd)
     last = min(log.item_start[log.item[slot] + 1], slot + crowd + 1)

@@ -94,5 +94,7 @@ class Events:
 def timed_table(shape: tuple[int, int], account: Any, item: Any, time: Any, *labels: Any) -> Table:
     """The table of these events, which keeps them as its entries."""
     table = Table.from_pairs(shape, account, item, *labels)
-    table.graph.entries = Entries(np.asarray(account), np.asarray(item) + shape[0], None, {"time": np.asarray(time, np.float64)})
+    table.graph.entries = Entries(
+        np.asarray(account), np.asarray(item) + shape[0], None, {"time": np.asarray(time, np.float64)}
+    )
     return table

@@ -1,5 +1,6 @@
 """What the user asked a plan to do."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, fields
 from typing import Any
@@ -32,6 +33,10 @@ class Options:
     known_noise: bool = False
     beta: float | None = None
     max_groups: int | None = None
+    window: float | None = None
+    signed: bool | None = None
+    weighted: bool = False
+    directed: bool = False
 
     def __post_init__(self) -> None:
         for name, least in {"size": 2, "dimension": 1, "samples": 3, "max_groups": 0}.items():
@@ -43,6 +48,8 @@ class Options:
             real_number("density", self.density, 0, 1, strict=True)
         if self.inside is not None:
             real_number("inside", self.inside, 0, 1)
+        if self.window is not None:
+            object.__setattr__(self, "window", _seconds(self.window))
         if self.beta is not None:
             real_number("beta", self.beta, 0, strict=True)
 
@@ -60,3 +67,15 @@ class Options:
         for name in self.given():
             if name not in names:
                 raise InputError(f"{name} (--{name.replace('_', '-')}) does not apply to {subject}")
+
+
+def _seconds(window: Any) -> float:
+    """A number of seconds, or text such as "90s", "5min" or "2 days"."""
+    if isinstance(window, str):
+        units = {"": 1, "ms": 1e-3, "s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60}
+        units |= {"h": 3_600, "hour": 3_600, "d": 86_400, "day": 86_400, "w": 604_800, "week": 604_800}
+        found = re.fullmatch(rf"(\d+\.?\d*) *(ms|{'|'.join(filter(None, units))}|)s?", window.strip().lower())
+        if not found:
+            raise InputError(f"window (--window) must be a time such as 30s, 5min, 2h or 1d; got {window!r}")
+        window = float(found[1]) * units[found[2]]
+    return real_number("window", window, 0)

@@ -35,7 +35,9 @@ def _strongest(result: Result, truth: Truth) -> Finding:
         return Finding(-result.pvalue, factors=result.components[0].factors if result.components else [])
     if not result.groups:
         return Finding(-result.pvalue, members=[])
-    return Finding(-result.pvalue, result.groups[0].indices, result.groups[0].column_indices)
+    first = result.groups[0]
+    rivals = result.groups[first.opposes - 1].indices if first.opposes else []
+    return Finding(-result.pvalue, first.indices + rivals, first.column_indices)
 
 
 def _f1(finding: Finding, truth: Truth) -> float:

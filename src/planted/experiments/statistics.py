@@ -39,6 +39,8 @@ def told(statistic: Callable[..., Any], null: Any, model: Any) -> dict[str, Any]
 
 def default_for(null: Any) -> str:
     """The papers' test for the kind of data that `null` gives."""
+    if hasattr(null, "detector"):
+        return str(null.detector)
     if hasattr(null, "spectrum"):
         return "top-eigenvalue"
     data = Draw(null, 0, "null", 0).sample.data

@@ -76,4 +76,4 @@ class Describer:
         """On how many occasions each member acted before all the others. A tie has no first."""
         opens = np.flatnonzero(np.diff(occasion, prepend=-1))
         leaders = np.sort(accounts[opens[times[opens] < times[opens + 1]]])
-        return (np.searchsorted(leaders, members, "right") - np.searchsorted(leaders, members)).tolist()
+        return [int(times) for times in np.searchsorted(leaders, members, "right") - np.searchsorted(leaders, members)]

@@ -14,7 +14,7 @@ from planted.data.reading import Labels
 from planted.errors import InputError
 from planted.io.assemble import ABSENT, looks_two_mode
 from planted.io.atomic import PathLike, replacing
-from planted.io.formats.stored import write_npz
+from planted.io.formats.stored import kept_entries, write_npz
 from planted.io.limits import check_cells
 from planted.io.matrices import from_dense
 from planted.io.options import ReadOptions
@@ -74,6 +74,8 @@ def _cells(data: Data) -> NDArray[Any]:
         raise InputError(f"an .npy file cannot hold labels; {_USE_NPZ}")
     if isinstance(data, Array):
         return _dense(data)
+    if kept_entries(data):
+        raise InputError(f"an .npy file cannot hold a network's weights or direction; {_USE_NPZ}")
     check_cells((data.n, data.n))
     return data.to_numpy()
 
@@ -97,19 +99,27 @@ def _edge_frame(data: Graph | Table) -> "tuple[pl.DataFrame, list[str] | None]":
     import polars as pl
 
     graph = data.graph if isinstance(data, Table) else data
-    u, v = np.minimum(*graph.pairs), np.maximum(*graph.pairs)
+    entries = kept_entries(graph)
+    u, v = (entries.u, entries.v) if entries else (np.minimum(*graph.pairs), np.maximum(*graph.pairs))
     lone = np.flatnonzero(graph.degrees == 0).astype(np.int32)
+    details = [
+        pl.Series(name, np.r_[column, np.full(len(lone), np.nan)], nan_to_null=True)
+        for name, column in (entries.columns if entries else {}).items()
+    ]
     if isinstance(data, Table):
         is_row = lone < data.rows
         u = np.concatenate([u, np.where(is_row, lone, ABSENT)])
         v = np.concatenate([v - data.rows, np.where(is_row, ABSENT, lone - data.rows)])
         ends = [_named(data.row_labels, u), _named(data.column_labels, v)]
-        return pl.DataFrame(dict(zip(TABLE_HEADER, ends, strict=True))), list(TABLE_HEADER)
+        frame = pl.DataFrame(dict(zip(TABLE_HEADER, ends, strict=True))).hstack(details)
+        return frame, frame.columns
     u, v = np.concatenate([u, lone]), np.concatenate([v, np.full_like(lone, ABSENT)])
     if looks_two_mode(u, v):  # Turning one edge at a busy vertex puts its label in both columns.
+        if entries and entries.directed:
+            raise InputError(f"arcs that all run from one set to another would read back as a table; {_USE_NPZ}")
         turned = np.argmax(graph.degrees[u] > 1)
         u[turned], v[turned] = v[turned], u[turned]
-    frame = pl.DataFrame({"source": _named(data.labels, u), "target": _named(data.labels, v)})
+    frame = pl.DataFrame({"source": _named(data.labels, u), "target": _named(data.labels, v)}).hstack(details)
     return frame, frame.columns
 
 

@@ -9,6 +9,7 @@ from typing import Any, get_args
 
 from planted.models.background import BlockModel as BlockModel, HiddenGeometry as HiddenGeometry
 from planted.models.base import Model as Model, Sample as Sample, Truth as Truth
+from planted.models.events import HiddenCoaction as HiddenCoaction, PlantedCoaction as PlantedCoaction
 from planted.models.graphs import (
     ErdosRenyi as ErdosRenyi,
     Geometric as Geometric,
@@ -31,6 +32,11 @@ from planted.models.submatrix import (
 )
 from planted.models.table_background import HiddenRing as HiddenRing, HiddenTableGeometry as HiddenTableGeometry
 from planted.models.tables import PlantedRing as PlantedRing, RandomTable as RandomTable, TableGeometry as TableGeometry
+from planted.models.ties import (
+    PlantedArcs as PlantedArcs,
+    PlantedFactions as PlantedFactions,
+    PlantedWeights as PlantedWeights,
+)
 
 
 def _is_plain(kind: Any) -> bool:

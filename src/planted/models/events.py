@@ -45,7 +45,7 @@ class _WithRing(Model[Table]):
             np.repeat(items, acting),
             np.repeat(starts, acting) + np.floor(rng.uniform(0, self.window, acting * self.width)),
         )
-        columns = map(np.concatenate, zip((log.account, log.item, log.time), added, strict=True))
+        columns = [np.r_[old, new] for old, new in zip((log.account, log.item, log.time), added, strict=True)]
         hidden = timed_table((table.rows, table.columns), *columns, table.row_labels, table.column_labels)
         return Sample(hidden, Truth(members, items))
 

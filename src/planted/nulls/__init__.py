@@ -9,6 +9,20 @@
 
 from planted.engine.protocols import FittedNull, Null
 from planted.nulls.ensemble import Ensemble
+from planted.nulls.events import Activity, ItemTimes
 from planted.nulls.graphs import Blocks, Degrees, Density
+from planted.nulls.ties import Directions, Signs, Strengths
 
-__all__ = ["Blocks", "Degrees", "Density", "Ensemble", "FittedNull", "Null"]
+__all__ = [
+    "Activity",
+    "Blocks",
+    "Degrees",
+    "Density",
+    "Directions",
+    "Ensemble",
+    "FittedNull",
+    "ItemTimes",
+    "Null",
+    "Signs",
+    "Strengths",
+]

@@ -20,7 +20,7 @@ from planted.searches.coaction import Ring, RingSearch, StrongestRing, best_wind
 from planted.text import were
 
 _TEST = "co-action"
-_MINUTES = 600
+_CLOSE = 120
 """Groups that act within so many seconds are listed before the others, being the harder to explain innocently."""
 
 
@@ -37,7 +37,7 @@ def detect_in_log(table: Table, options: Options, run: Run) -> Result:
         notes += more
     else:
         test, rings = _named(events, options.group, windows, run)
-    rings.sort(key=lambda ring: (ring.window.seconds > _MINUTES, -ring.evidence.nats))
+    rings.sort(key=lambda ring: (ring.window.seconds > _CLOSE, -ring.evidence.nats))
     origin = {"null": Activity.name, "found_by": "group" if describer.named else _TEST}
     groups = [describer.group(ring, **origin, **_evidence_of(ring, test)) for ring in rings[: options.max_groups]]
     facts = {"kind": "events", "events": len(events), "accounts": table.rows, "items": table.columns}

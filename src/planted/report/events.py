@@ -26,9 +26,13 @@ def account(group: Group, alpha: float) -> list[str]:
         f"Items: {sharing} than their activity explains ({p_equals(acts.sharing_pvalue, alpha)}). "
         f"Timing: {timing} together than each item's own bursts explain ({p_equals(acts.timing_pvalue, alpha)})."
     )
+    if group.kind == "unclear" and acts.window is not None:
+        claims += " What stands out is the two together: the same items, at about the same times."
     occasions = len(set(acts.occasions))
     within = "" if acts.window is None else f" within {duration(acts.window)} of each other"
-    habits = [f"Members met on an item{within} on {count(occasions, 'occasion')}, in {count(len(acts.entries), 'event')}."]
+    habits = [
+        f"Members met on an item{within} on {count(occasions, 'occasion')}, in {count(len(acts.entries), 'event')}."
+    ]
     if acts.typical_gap is not None:
         habits.append(f"The typical gap from one to the next is {duration(acts.typical_gap)}.")
     leaders = sorted(zip(acts.first, group.members, strict=True), key=lambda leader: -leader[0])[:_LEADERS]
@@ -58,7 +62,9 @@ def events(result: Result) -> "pl.DataFrame":
     chosen = np.array([entry for each in acts for entry in each.entries], np.intp)
     if entries.records is None:
         sides = {"account": table.names(0, entries.u[chosen]), "item": table.names(1, entries.v[chosen] - table.rows)}
-        frame = pl.DataFrame(sides | {name: list(column[chosen]) for name, column in entries.columns.items()}, strict=False)
+        frame = pl.DataFrame(
+            sides | {name: list(column[chosen]) for name, column in entries.columns.items()}, strict=False
+        )
     else:
         frame = entries.records(chosen if entries.rows is None else entries.rows[chosen])
     found = {

@@ -4,6 +4,7 @@ import shlex
 from pathlib import PurePath
 from typing import Any
 
+from planted.io.options import OPPOSITES
 from planted.report.files import option_files
 from planted.results import Result
 
@@ -21,7 +22,7 @@ def command(result: Result) -> str | None:
     for name, value in settings.items():
         flag = _FLAGS.get(name, name.replace("_", "-"))
         if value is False:
-            arguments.append("--one-mode" if name == "two_mode" else f"--no-{flag}")
+            arguments.append("--" + OPPOSITES.get(name, f"no-{flag}"))
         else:
             arguments += [f"--{flag}"] if value is True else [f"--{flag}", str(value)]
     return shlex.join(arguments)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from planted.report import words
+from planted.report import events, words
 from planted.results import Component, Group, Result
 from planted.text import count, figure, p_equals, percent, printable, probability, series
 
@@ -164,7 +164,7 @@ def _overview(result: Result) -> Section:
 
 def _ratio(group: Group, key: str) -> str | None:
     """Observed over expected, for counts. A mean has no natural zero, so it has no ratio."""
-    expected = group.expected[key]
+    expected = group.expected.get(key)
     return f"{figure(group.observed[key] / expected)}x" if expected and key != "mean" else None
 
 
@@ -175,14 +175,16 @@ def _effect(group: Group, key: str) -> str:
 
 def _group(result: Result, group: Group, number: int) -> Section:
     nouns = ("row", "rows") if group.columns is not None or words.is_array(result) else ("member", "members")
+    nouns, across = (("account", "accounts"), "item") if group.coaction else (nouns, "column")
     size = count(len(group.members), *nouns)
     rosters = [Roster(nouns[1].capitalize(), group.members, group.evidence)]
     if group.columns is not None:
-        size += f" by {count(len(group.columns), 'column')}"
-        rosters.append(Roster("Columns", group.columns, group.column_evidence or ()))
+        size += f" by {count(len(group.columns), across)}"
+        rosters.append(Roster(f"{across.capitalize()}s", group.columns, group.column_evidence or ()))
     name = "Nearly all of the data" if group.whole else f"Group {number}"
     shape: str = group.kind if group.kind != "unclear" else "kind unclear"
-    text = [(words.ARRAY_KINDS if words.is_array(result) else words.KINDS)[group.kind]]
+    text = [] if group.coaction else [(words.ARRAY_KINDS if words.is_array(result) else words.KINDS)[group.kind]]
+    text += [f"They oppose group {group.opposes}."] if group.opposes else []
     if group.dimension is not None:
         shape += f", dimension {group.dimension:,}"
     if group.dimension_interval:
@@ -196,7 +198,8 @@ def _group(result: Result, group: Group, number: int) -> Section:
         for key, observed in group.observed.items()
     ]
     grid = Grid(["inside", "observed", "expected", "effect"], "<>>>", rows) if rows else None
-    return Section(f"group-{number}", f"{name}: {size}, {shape}", [" ".join(text)], grid, rosters)
+    paragraphs = [" ".join(text), *(events.account(group, result.alpha) if group.coaction else ())]
+    return Section(f"group-{number}", f"{name}: {size}, {shape}", paragraphs, grid, rosters)
 
 
 def _components(result: Result) -> Section:

@@ -22,6 +22,7 @@ _MEMBERS = {
 # A spreadsheet runs text that starts with one of these as a formula, even in quotes. The last four are
 # their full-width forms.
 _FORMULA = r"^(?:[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20])"
+_NO_CSV = (pl.Object, pl.Duration, pl.Binary)
 _NEGATIVE_NUMBER = r"^-[0-9]+(?:\.[0-9]+)?$"
 
 
@@ -29,7 +30,7 @@ def members(result: Result) -> pl.DataFrame:
     frames = [pl.DataFrame(schema=_MEMBERS).drop("member")]
     labels: list[Any] = []
     for number, group in enumerate(result.groups, 1):
-        side = "vertex" if result.input.get("kind") == "graph" else "row"
+        side = "vertex" if "vertices" in result.input else "row"
         frame = _side(group, number, side, group.indices, group.evidence)
         axes = zip(*group.positions or [], strict=True)
         frames.append(frame.with_columns(pl.Series(f"x{i}", axis, pl.Float64) for i, axis in enumerate(axes, 1)))
@@ -54,14 +55,24 @@ def factors(result: Result) -> pl.DataFrame:
 
 
 def write_csv(result: Result, frame: pl.DataFrame, path: PathLike) -> None:
-    """The first column holds users' labels. Any that would run as a formula gets a leading apostrophe."""
-    labels = frame.to_series().cast(pl.String)
-    risky = labels.str.contains(_FORMULA) & ~labels.str.contains(_NEGATIVE_NUMBER)
-    frame = frame.with_columns(("'" + labels).zip_with(risky, labels).alias(labels.name))
+    """Any text that would run as a formula in a spreadsheet gets a leading apostrophe."""
+    frame = pl.DataFrame([_safe(column) for column in frame])
+    frame.columns = _safe(pl.Series(frame.columns)).to_list()
     # Excel misreads UTF-8 that has no byte-order mark; ASCII needs none, and some scripts trip on one.
-    accented = bool(labels.str.contains(r"[^\x00-\x7f]").any())
+    texts = [pl.Series(frame.columns), *frame.select(pl.col(pl.String))]
+    accented = any(column.str.contains(r"[^\x00-\x7f]").any() for column in texts)
     with output(result, path) as temporary:
         frame.write_csv(temporary, quote_style="non_numeric", include_bom=accented)
+
+
+def _safe(column: pl.Series) -> pl.Series:
+    if column.dtype.is_numeric() or column.dtype == pl.Boolean:
+        return column
+    if column.dtype.is_nested() or column.dtype in _NO_CSV:
+        column = pl.Series(column.name, [None if cell is None else str(cell) for cell in column.to_list()], pl.String)
+    texts = column.cast(pl.String)
+    risky = texts.str.contains(_FORMULA) & ~texts.str.contains(_NEGATIVE_NUMBER)
+    return ("'" + texts).zip_with(risky.fill_null(False), texts).alias(column.name)
 
 
 def _side(group: Group, number: int, side: str, indices: list[int], evidence: list[float] | None) -> pl.DataFrame:

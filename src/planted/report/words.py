@@ -10,6 +10,8 @@ KINDS = {
     "geometric": "Members behave like points on a hidden sphere, joined when they are close.",
     "dense": "Members are tied more strongly than the null expects, with no sign of a geometry.",
     "unclear": "The group stands out, but neither a sphere nor plain density describes it well.",
+    "faction": "Members are on good terms with each other, and on bad terms with any faction that they oppose.",
+    "heavy": "The ties among the members are heavier than their strengths explain.",
 }
 
 ARRAY_KINDS = KINDS | {
@@ -89,7 +91,12 @@ def data_phrase(result: Result) -> str:
         "vertices": ("vertex", "vertices"),
         "rows": ("row", "rows"),
         "columns": ("column", "columns"),
+        "events": ("event", "events"),
+        "accounts": ("account", "accounts"),
+        "items": ("item", "items"),
         "edges": ("edge", "edges"),
+        "negative": ("negative edge", "negative edges"),
+        "mutual": ("mutual pair", "mutual pairs"),
         "triangles": ("triangle", "triangles"),
         "four_cycles": ("four-cycle", "four-cycles"),
     }

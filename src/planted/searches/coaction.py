@@ -75,7 +75,7 @@ def together(events: Events, members: Any, window: Window) -> tuple[Numbers, NDA
 
 @dataclass
 class RingSearch:
-    """After `rings`, `best` is the strongest list that was seen, and `cut_short` says whether pairs were left untried."""
+    """After `rings`, `best` is the strongest list seen, and `cut_short` says whether pairs were left untried."""
 
     events: Events
     windows: Sequence[Window]
@@ -156,10 +156,12 @@ class StrongestRing:
 
 
 def events_reach(events: Events, windows: Sequence[Window], alpha: float) -> Reach:
-    """The items that a ring of `_RING` typical accounts must act on, if it does so within the window nearest a minute."""
+    """The items that a small ring of typical accounts must act on, within the window nearest to a minute."""
     window = min(windows, key=lambda window: abs(window.seconds - 60))
     sample = range(0, len(events), 1 + len(events) // 500)
-    company = np.mean([np.subtract(*span(events.slots, at, float(window.seconds), window.crowd)[::-1]) for at in sample])
+    company = np.mean(
+        [np.subtract(*span(events.slots, at, float(window.seconds), window.crowd)[::-1]) for at in sample]
+    )
     usual, cost = int(np.median(np.diff(events.slots.account_start))), naming_list(events.accounts, _RING)
     for width in range(2, 100):
         tail = log_tail(usual + width, width, min(width * (company + _RING / 2) / len(events), 1.0))

@@ -5,6 +5,7 @@ import math
 import subprocess
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib import import_module
 from typing import IO, Any
 from zipfile import ZipFile
@@ -13,7 +14,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from planted.data import Array, Data, Graph, Table
+from planted.data import Array, Data, Entries, Graph, Table
 from planted.data.reading import Labels
 from planted.errors import InputError
 from planted.io.assemble import annotate
@@ -28,6 +29,7 @@ VERSION = 1
 """Of the archives that `write_npz` makes, which hold it as `planted_format`."""
 
 _SPARSE_PARTS = ("data", "indices", "indptr")
+_KEPT = ("weight", "time")
 
 Shape = tuple[int, ...]
 
@@ -118,6 +120,14 @@ def _choose(shapes: Mapping[str, Shape], options: ReadOptions) -> tuple[str, lis
     return found[0], [f"The variable {quoted(found[0])} was read, and not {some(others)}."] * bool(others)
 
 
+def kept_entries(graph: Graph) -> Entries | None:
+    """The entries, if they hold what a file must keep beside the pairs: weights, times or a known direction."""
+    if graph.entries is None:
+        return None
+    columns = {name: x for name, x in graph.entries.columns.items() if name in _KEPT and x.dtype.kind == "f"}
+    return replace(graph.entries, columns=columns) if columns or graph.entries.directed else None
+
+
 def write_npz(data: Data, file: IO[bytes]) -> None:
     parts: dict[str, Any] = {"planted_format": VERSION}
     if isinstance(data, Array) and data.is_sparse:
@@ -129,6 +139,9 @@ def write_npz(data: Data, file: IO[bytes]) -> None:
         graph = data.graph if isinstance(data, Table) else data
         parts["shape"] = (data.rows, data.columns) if isinstance(data, Table) else (data.n,)
         parts["edges"] = np.stack([np.minimum(*graph.pairs), np.maximum(*graph.pairs)], axis=1)
+        if entries := kept_entries(graph):
+            parts |= {"entries": np.c_[entries.u, entries.v], **entries.columns}
+            parts |= {} if entries.directed is None else {"directed": entries.directed}
         labels = (data.row_labels, data.column_labels) if isinstance(data, Table) else (data.labels,)
     for mode, names in enumerate(labels):
         if names is not None:
@@ -155,10 +168,16 @@ def _own_archive(parts: dict[str, NDArray[Any]]) -> Data:
         matrix = csr_array(tuple(parts[name] for name in _SPARSE_PARTS), shape=shape)
         return from_sparse(matrix, ReadOptions(kind="matrix"), (*labels,))
     check_vertices(sum(shape))
-    u, v = parts["edges"].T
+    u, v = parts.get("entries", parts["edges"]).T
     if len(shape) == 1:
-        return Graph.from_edges(shape[0], u, v, labels[0])
-    rows, columns = shape
-    if not ((u < rows) & (v >= rows)).all():
+        data: Graph | Table = Graph.from_edges(shape[0], u, v, labels[0])
+    elif ((u < shape[0]) & (v >= shape[0])).all():
+        rows, columns = shape
+        data = Table.from_pairs((rows, columns), u, v - rows, *labels)
+    else:
         raise ValueError("a pair lies within one side")
-    return Table.from_pairs((rows, columns), u, v - rows, *labels)
+    if "entries" in parts:
+        kept = {name: parts[name].astype(np.float64).reshape(len(u)) for name in _KEPT if name in parts}
+        directed = bool(parts["directed"]) if "directed" in parts else None
+        (data if isinstance(data, Graph) else data.graph).entries = Entries(u, v, directed, kept)
+    return data

@@ -4,7 +4,7 @@ import math
 
 from matplotlib.figure import Figure
 
-from planted.report.figures import cells, evidence, positions, spectrum
+from planted.report.figures import cells, evidence, positions, spectrum, timeline
 from planted.report.figures.style import Panel, styled
 from planted.results import Result
 
@@ -13,13 +13,14 @@ _MOST_PANELS = 9
 
 def panels(result: Result) -> list[Panel]:
     """Every picture that this result has the material for, the most telling first."""
-    places = list(positions.panels(result))
+    places, times = list(positions.panels(result)), list(timeline.panels(result))
     return [
-        *cells.panels(result),
+        *(times[:6] or cells.panels(result)),
         *places[:2],
         *spectrum.panels(result),
         *evidence.panels(result),
         *places[2:],
+        *times[6:],
     ]
 
 

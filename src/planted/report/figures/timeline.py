@@ -66,6 +66,8 @@ def _occasions(result: Result, index: int, axes: Axes) -> None:
         after = after[(after >= -2 * longest) & (after <= 3 * longest)]
         after = after[:: 1 + len(after) * len(largest) // _MOST_POINTS]
         axes.plot(after / unit, np.full(len(after), row), "|", color=NULL, markersize=5)
-        axes.plot((seconds[met] - seconds[met[0]]) / unit, np.full(len(met), row), ".", color=colour(index), markersize=4)
+        axes.plot(
+            (seconds[met] - seconds[met[0]]) / unit, np.full(len(met), row), ".", color=colour(index), markersize=4
+        )
     axes.set(xlabel=f"{name}s after the first member", xlim=(-2 * longest / unit, 3 * longest / unit))
     _label_rows(axes, table.names(1, np.array(items, int) - table.rows))

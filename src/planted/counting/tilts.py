@@ -1,0 +1,104 @@
+"""What a group would do to its ties, as an exponential tilt of the null with strength t.
+
+For members i and j on sides x_i, x_j in {+1, -1}, the log-likelihood ratio of a set S against the null is
+
+    sum over ties in S of (same_ij if x_i = x_j, else opposite_ij)  -  sum over pairs in S of left_i . right_j
+
+Only signs have two sides, and only arcs, whose absence also speaks, have the second sum.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.linalg import lsqr
+from scipy.special import gammaln
+
+from planted.data.ties import MUTUAL, Floats, Ties
+
+STRENGTHS = (0.25, 0.5, 1.0, 2.0, 4.0)
+
+
+class Tilt(NamedTuple):
+    same: Floats
+    opposite: Floats | None
+    left: Floats
+    right: Floats
+
+    def along(self, ties: Ties, order: NDArray[Any], sides: NDArray[Any]) -> Floats:
+        """The log ratio of the first k vertices of `order`, for each k from 1. `sides` has one entry a vertex."""
+        rank = np.full(ties.n, len(order))
+        rank[order] = np.arange(len(order))
+        values = self.same
+        if self.opposite is not None:
+            values = np.where(sides[ties.u] == sides[ties.v], self.same, self.opposite)
+        gains = np.bincount(np.maximum(rank[ties.u], rank[ties.v]), values, len(order) + 1)[:-1]
+        before = np.cumsum(self.right[order], axis=0) - self.right[order]
+        return np.asarray(np.cumsum(gains - (self.left[order] * before).sum(axis=1)))
+
+
+def vertex_effects(ties: Ties, values: Floats) -> Floats:
+    """The least-squares a of values_ij = a_i + a_j."""
+    scale, mean = np.maximum(ties.degrees, 1) ** -0.5, values.mean()
+    ends = np.c_[ties.u, ties.v].ravel()
+    design = csr_array((scale[ends], ends, 2 * np.arange(len(ties) + 1)), (len(ties), ties.n))
+    return np.asarray(mean / 2 + scale * lsqr(design, values - mean, atol=1e-5, btol=1e-5, iter_lim=200)[0])
+
+
+def without_vertex_effects(ties: Ties, values: Floats) -> Floats:
+    effects = vertex_effects(ties, values)
+    return np.asarray(values - effects[ties.u] - effects[ties.v])
+
+
+def positive_chances(signs: Ties) -> Floats:
+    """Each tie's chance of being positive, from how positive its ends are, and never quite 0 or 1."""
+    mean = signs.values.mean()
+    fitted = signs.values - without_vertex_effects(signs, signs.values)
+    fewer = np.minimum(signs.degrees[signs.u], signs.degrees[signs.v])
+    return np.asarray((1 + (fewer * np.clip(fitted, -1, 1) + mean) / (fewer + 1)) / 2)
+
+
+def sign_tilts(signs: Ties, chances: Any) -> list[Tilt]:
+    """The odds of a positive tie rise by exp(2 t) within a faction, and fall by as much between two."""
+    none = np.zeros((signs.n, 0))
+
+    def log_ratio(t: float) -> Floats:
+        return np.asarray(t * signs.values - np.log(chances * math.exp(t) + (1 - chances) * math.exp(-t)))
+
+    return [Tilt(log_ratio(t), log_ratio(-t), none, none) for t in STRENGTHS]
+
+
+def shuffled_sign_ratio(signs: Ties, members: NDArray[Any], sides: NDArray[Any]) -> float:
+    """The best log ratio of a set's signs against their exact, hypergeometric law under a shuffle."""
+    inside, counts = signs.where(signs.inside(members)), np.bincount(signs.values > 0, minlength=2)
+    taken, share = np.bincount(inside.values > 0, minlength=2), counts / len(signs)
+    without = (gammaln(counts + 1) - gammaln(counts - taken + 1)).sum()
+    without -= gammaln(len(signs) + 1) - gammaln(len(signs) - len(inside) + 1)
+    ratio = max(tilt.along(inside, members, sides)[-1] for tilt in sign_tilts(inside, share[1]))
+    return float(ratio + taken @ np.log(share) - without)
+
+
+def weight_tilts(scores: Ties, strata: NDArray[Any]) -> list[Tilt]:
+    """A tie's chance of its score z rises by exp(t z), against the scores of its own stratum."""
+    none, sizes = np.zeros((scores.n, 0)), np.bincount(strata)[strata]
+    means = (np.bincount(strata, np.exp(t * scores.values))[strata] / sizes for t in STRENGTHS)
+    return [Tilt(t * scores.values - np.log(mean), None, none, none) for t, mean in zip(STRENGTHS, means, strict=True)]
+
+
+def arc_factors(arcs: Ties) -> tuple[Floats, Floats]:
+    """Pair ij is joined about left_i . right_j times, given the one-way out- and in-degrees and the mutual ones."""
+    mutual = arcs.per_vertex((arcs.values == MUTUAL).astype(float))
+    net = np.bincount(arcs.u, arcs.values, arcs.n) - np.bincount(arcs.v, arcs.values, arcs.n)
+    out, into = (arcs.degrees - mutual + net) / 2, (arcs.degrees - mutual - net) / 2
+    return np.c_[out, into, mutual] / np.maximum([out.sum(), out.sum(), mutual.sum()], 1), np.c_[into, out, mutual]
+
+
+def arc_tilts(arcs: Ties) -> Sequence[Tilt]:
+    """The odds of a tie rise by exp(t). Its normaliser log(1 + (e^t - 1) p) is taken as linear in p, at the mean p."""
+    left, right = arc_factors(arcs)
+    mean = 2 * len(arcs) / np.count_nonzero(arcs.degrees) ** 2
+    slopes = (math.log1p(math.expm1(t) * mean) / mean for t in STRENGTHS)
+    return [Tilt(np.full(len(arcs), t), None, slope * left, right) for t, slope in zip(STRENGTHS, slopes, strict=True)]

@@ -1,0 +1,338 @@
+"""Nulls for the signs, the weights and the directions of a network's ties."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planted import io
+from planted.counting import tilts
+from planted.counting.tie_triangles import triads, triangle_sum
+from planted.counting.tilts import Tilt
+from planted.data import Graph, Table
+from planted.data.ties import BACKWARD, MUTUAL, Floats, Numbers, Ties
+from planted.engine.evidence import Evidence
+from planted.errors import InputError
+from planted.nulls._edge_set import EdgeSet, add, blank_set, holds, remove
+from planted.nulls.events import permuted_within
+from planted.runtime import checkpoint, kernel
+
+_TIES_A_STRATUM, _MOST_CLASSES = 60, 12
+_LEAST_SPREAD = 0.01
+"""In log weight. Below this, what is left of a weight is taken for rounding."""
+
+_CLIP = 3.0
+"""Scores are cut off here, so that one enormous weight makes no group."""
+
+_SWAPS_A_TIE, _SWAPS_TO_MIX = 4, 20
+_SCALINGS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class TieNull(ABC):
+    """A null fitted to `ties`, with what a search needs of it. `data` lends its labels to samples."""
+
+    ties: Ties
+    rng: np.random.Generator
+    data: Graph | Table | None = None
+
+    name: ClassVar[str]
+    caveat: ClassVar[str | None] = None
+    sides: ClassVar[int] = 1
+    strong_set: ClassVar[str]
+    """The words for the set by which a run's reach is measured."""
+
+    @property
+    def observed(self) -> Ties:
+        """The data as searches see them, exchangeable with each `draw`."""
+        return self.ties
+
+    @property
+    def exact(self) -> bool:
+        return self.caveat is None
+
+    @staticmethod
+    @abstractmethod
+    def read(data: Graph | Table) -> Ties: ...
+
+    @property
+    @abstractmethod
+    def leaves_no_room(self) -> bool: ...
+
+    @abstractmethod
+    def draw(self, rng: np.random.Generator) -> Ties: ...
+
+    @abstractmethod
+    def tilts(self, ties: Ties) -> Sequence[Tilt]: ...
+
+    @abstractmethod
+    def motifs(self, ties: Ties) -> dict[str, float]:
+        """Totals over the whole network, by the names of their tests."""
+
+    @abstractmethod
+    def effect(self, members: NDArray[Any], sides: NDArray[Any]) -> dict[str, tuple[float, float]]:
+        """What is observed among `members`, and what the null expects."""
+
+    @abstractmethod
+    def strong_pair(self, density: float) -> tuple[float, float]:
+        """For a pair inside `strong_set`: its mean log ratio, and its shift in standard deviations of the null."""
+
+    def member_z(self, sides: NDArray[Any]) -> Floats:
+        """How far each member's ties to the others stand out. `sides` is 0 outside the set."""
+        ties, agree = self.observed, sides[self.ties.u] * sides[self.ties.v]
+        scores = (ties.values - ties.values.mean()) / ties.values.std()
+        return np.asarray(ties.per_vertex(agree * scores) / np.sqrt(np.maximum(ties.per_vertex(agree**2), 1)))
+
+    def evidence(self, ratio: float, members: NDArray[Any], sides: NDArray[Any]) -> Evidence | None:
+        """What a set's best log `ratio` is worth before any cost, if the null allows evidence."""
+        return None
+
+    def sample(self, *, rng: Any = None) -> Graph | Table:
+        """One draw, with the data's labels."""
+        return self._labelled(self.draw(np.random.default_rng(rng)))
+
+    def _labelled(self, ties: Ties, *, directed: bool = False) -> Graph | Table:
+        if isinstance(self.data, Table):
+            return replace(self.data, graph=ties.as_graph())
+        return ties.as_graph(self.data and self.data.labels, directed=directed)
+
+
+class ShuffledSigns(TieNull):
+    """The signs are permuted over the ties. Searches discount each vertex's own mix of signs, so that a vertex
+    which everyone dislikes is no faction."""
+
+    name, sides, strong_set = "signs", 2, "two perfectly opposed factions of {size:,} members in all"
+
+    def strong_pair(self, density: float) -> tuple[float, float]:
+        variance = float(self.ties.values.var())
+        return -density * math.log(variance / 4) / 2, math.sqrt(density / variance)
+
+    @staticmethod
+    def read(data: Graph | Table) -> Ties:
+        ties = Ties.weights_of(data)
+        return replace(ties, values=np.sign(ties.values))
+
+    @property
+    def leaves_no_room(self) -> bool:
+        return len(np.unique(self.ties.values)) < 2
+
+    def draw(self, rng: np.random.Generator) -> Ties:
+        return self.ties.with_values(rng.permutation(self.ties.values))
+
+    def tilts(self, ties: Ties) -> Sequence[Tilt]:
+        return tilts.sign_tilts(ties, tilts.positive_chances(ties))
+
+    def motifs(self, ties: Ties) -> dict[str, float]:
+        return {"balance": triangle_sum(ties, tilts.without_vertex_effects(ties, ties.values))}
+
+    def evidence(self, ratio: float, members: NDArray[Any], sides: NDArray[Any]) -> Evidence:
+        return Evidence(min(ratio, tilts.shuffled_sign_ratio(self.ties, members, sides)))
+
+    def effect(self, members: NDArray[Any], sides: NDArray[Any]) -> dict[str, tuple[float, float]]:
+        ties, share = self.ties, float(np.mean(self.ties.values > 0))
+        within, own = ties.inside(members), sides[members[0]]
+        between = sides[ties.u] * sides[ties.v] < 0
+        found: dict[str, tuple[float, float]] = {}
+        found["positive_ties"] = (int((ties.values[within] > 0).sum()), share * int(within.sum()))
+        if (sides == -own).any():
+            found["negative_ties_to_rivals"] = (int((ties.values[between] < 0).sum()), (1 - share) * int(between.sum()))
+        return found
+
+
+class ShuffledWeights(TieNull):
+    """log w_ij = a_i + a_j + noise, with the noise permuted among ties whose ends are alike (Freedman and Lane, 1983).
+
+    Within such a stratum the noise has a trend and a spread of its own, as small counts need.
+    """
+
+    name, caveat = "strengths", "approximate, as the strengths are fitted"
+    strong_set = "a group of {size:,} whose weights are raised by two standard deviations"
+
+    def strong_pair(self, density: float) -> tuple[float, float]:
+        return 2 * density, 2 * math.sqrt(density)
+
+    @staticmethod
+    def read(data: Graph | Table) -> Ties:
+        ties = Ties.weights_of(data)
+        if (ties.values < 0).any():
+            raise InputError("weighted (--weighted) needs positive weights; without it, a network's signs are tested")
+        return ties
+
+    @property
+    def leaves_no_room(self) -> bool:
+        return not len(self.ties) or not self.observed.values.any()
+
+    @cached_property
+    def _fit(self) -> tuple[Numbers, Floats, Floats, Floats]:
+        """Each tie's stratum, its expected log weight, the spread about that, and its score."""
+        ties, logs = self.ties, np.log(self.ties.values)
+        effects = tilts.vertex_effects(ties, logs)
+        count = int(np.clip(math.sqrt(2 * len(ties) / _TIES_A_STRATUM), 1, _MOST_CLASSES))
+        ends = np.c_[effects[ties.u], effects[ties.v]]
+        classes = np.sort(np.searchsorted(np.quantile(ends, np.arange(1, count) / count), ends), axis=1)
+        strata = np.unique(classes @ [count, 1], return_inverse=True)[1]
+
+        def mean(values: Floats) -> Floats:
+            return np.asarray(np.bincount(strata, values) / np.bincount(strata))[strata]
+
+        index, noise = ends.sum(axis=1) - mean(ends.sum(axis=1)), logs - mean(logs)
+        noise -= index * mean(index * noise) / np.maximum(mean(index**2), 1e-12)
+        spread = np.sqrt(mean(noise**2))
+        scores = np.where(spread > _LEAST_SPREAD, noise / np.maximum(spread, _LEAST_SPREAD), 0)
+        return strata, logs - noise, spread, np.clip(scores, -_CLIP, _CLIP)
+
+    def _centred(self, scores: Floats) -> Ties:
+        rest = tilts.without_vertex_effects(self.ties, scores)
+        spread = rest.std()
+        return self.ties.with_values(rest / spread if spread > _LEAST_SPREAD else np.zeros_like(rest))
+
+    @cached_property
+    def observed(self) -> Ties:
+        return self._centred(self._fit[3])
+
+    def draw(self, rng: np.random.Generator) -> Ties:
+        return self._centred(self._fit[3][permuted_within(self._fit[0], rng)])
+
+    def tilts(self, ties: Ties) -> Sequence[Tilt]:
+        return tilts.weight_tilts(ties, self._fit[0])
+
+    def motifs(self, ties: Ties) -> dict[str, float]:
+        return {"weighted-triangles": triangle_sum(ties, ties.values)}
+
+    def evidence(self, ratio: float, members: NDArray[Any], sides: NDArray[Any]) -> Evidence:
+        return Evidence(ratio, approximate=True)
+
+    def _with_strengths(self, weights: Floats) -> Floats:
+        """`weights` scaled at both ends until each vertex has its observed strength (Sinkhorn, 1964)."""
+        ties, wanted = self.ties, self.ties.per_vertex(self.ties.values)
+        for _ in range(_SCALINGS):
+            factors = np.sqrt(wanted / np.maximum(ties.per_vertex(weights), np.finfo(float).tiny))
+            weights = weights * factors[ties.u] * factors[ties.v]
+        return weights
+
+    @cached_property
+    def _expected(self) -> Floats:
+        return self._with_strengths(np.exp(self._fit[1]))
+
+    def effect(self, members: NDArray[Any], sides: NDArray[Any]) -> dict[str, tuple[float, float]]:
+        inside = self.ties.inside(members)
+        return {"weight": (float(self.ties.values[inside].sum()), float(self._expected[inside].sum()))}
+
+    def sample(self, *, rng: Any = None) -> Graph | Table:
+        strata, expected, spread, scores = self._fit
+        logs = expected + spread * scores[permuted_within(strata, np.random.default_rng(rng))]
+        return self._labelled(replace(self.ties, values=self._with_strengths(np.exp(logs))))
+
+
+class ShuffledArcs(TieNull):
+    """Arcs swap heads, and mutual pairs partners, unless that joins a pair twice (Milo et al., 2002).
+
+    The chain is reversible, and runs from the data once and from there for every draw, which makes the draws
+    exchangeable with the data however slowly it mixes (Besag and Clifford, 1989).
+    """
+
+    name, strong_set = "directions", "a group of {size:,} in which half of the pairs that would not be joined are"
+    read = staticmethod(Ties.arcs_of)
+
+    def strong_pair(self, density: float) -> tuple[float, float]:
+        inside = (1 + density) / 2
+        nats = inside * math.log(inside / density) - (1 - inside) * math.log(2)
+        return nats, math.sqrt((1 - density) / density) / 2
+
+    @property
+    def leaves_no_room(self) -> bool:
+        return len(self.ties) < 2
+
+    @cached_property
+    def _start(self) -> Ties:
+        return self._swapped(self.ties, self.rng, _SWAPS_A_TIE)
+
+    def draw(self, rng: np.random.Generator) -> Ties:
+        return self._swapped(self._start, rng, _SWAPS_A_TIE)
+
+    def sample(self, *, rng: Any = None) -> Graph | Table:
+        return self._labelled(self._swapped(self.ties, np.random.default_rng(rng), _SWAPS_TO_MIX), directed=True)
+
+    @staticmethod
+    def _swapped(ties: Ties, rng: np.random.Generator, sweeps: int) -> Ties:
+        order = np.argsort(ties.values == MUTUAL, kind="stable")
+        ends = np.where(ties.values[:, None] == BACKWARD, np.c_[ties.v, ties.u], np.c_[ties.u, ties.v])[order]
+        one_way, joined = int(np.count_nonzero(ties.values)), blank_set(len(ties))
+        for sweep in range(sweeps):
+            checkpoint()
+            _swap(ends, one_way, joined, sweep == 0, rng.random((len(ties), 3)))
+        tails, heads = ends.T
+        return Ties.summed(
+            ties.n, tails, heads, np.where(np.arange(len(ties)) < one_way, np.sign(heads - tails), MUTUAL)
+        )
+
+    def tilts(self, ties: Ties) -> Sequence[Tilt]:
+        return tilts.arc_tilts(ties)
+
+    def motifs(self, ties: Ties) -> dict[str, float]:
+        return triads(ties)
+
+    def member_z(self, sides: NDArray[Any]) -> Floats:
+        left, right = tilts.arc_factors(self.ties)
+        expected = np.maximum((left * (sides @ right - right)).sum(axis=1), 0)
+        observed = self.ties.per_vertex(sides[self.ties.u] * sides[self.ties.v])
+        return np.asarray(2 * (np.sqrt(observed) - np.sqrt(expected)))  # The root steadies a small count's variance.
+
+    def effect(self, members: NDArray[Any], sides: NDArray[Any]) -> dict[str, tuple[float, float]]:
+        left, right = (factor[members] for factor in tilts.arc_factors(self.ties))
+        expected = float(left.sum(axis=0) @ right.sum(axis=0) - (left * right).sum()) / 2
+        return {"edges": (int(self.ties.inside(members).sum()), expected)}
+
+
+@kernel
+def _swap(ends: Numbers, one_way: int, joined: EdgeSet, fill: bool, uniform: Floats) -> None:
+    """The first `one_way` rows of `ends` are arcs, and the others mutual pairs."""
+    for e in range(len(ends) if fill else 0):
+        add(joined, ends[e, 0], ends[e, 1])
+    for step in range(len(uniform)):
+        e = int(uniform[step, 0] * len(ends))
+        first, last = (0, one_way) if e < one_way else (one_way, len(ends))
+        f, turn = first + int(uniform[step, 1] * (last - first)), int(e >= one_way and uniform[step, 2] < 0.5)
+        a, b, c, d = ends[e, 0], ends[e, 1], ends[f, turn], ends[f, 1 - turn]
+        if a != d and c != b and not holds(joined, a, d) and not holds(joined, c, b):
+            remove(joined, a, b)
+            remove(joined, c, d)
+            add(joined, a, d)
+            add(joined, c, b)
+            ends[e, 1], ends[f, 1 - turn] = d, b
+
+
+class _OfTies:
+    fitted: ClassVar[type[TieNull]]
+
+    def fit(self, data: Any, *, rng: Any = None) -> TieNull:
+        """`data` is a network, in any form that `planted.read` takes."""
+        network = data if isinstance(data, Graph | Table) else io.read(data, kind="graph")
+        assert isinstance(network, Graph | Table)
+        return self.fitted(self.fitted.read(network), np.random.default_rng(rng), network)
+
+
+@dataclass(frozen=True)
+class Signs(_OfTies):
+    """The ties stay, and their signs are shuffled."""
+
+    name, fitted = ShuffledSigns.name, ShuffledSigns
+
+
+@dataclass(frozen=True)
+class Strengths(_OfTies):
+    """The ties stay, and so does each vertex's total weight."""
+
+    name, fitted = ShuffledWeights.name, ShuffledWeights
+
+
+@dataclass(frozen=True)
+class Directions(_OfTies):
+    """Each vertex keeps its in-degree, its out-degree and its number of mutual pairs."""
+
+    name, fitted = ShuffledArcs.name, ShuffledArcs
