@@ -19,7 +19,7 @@ from scipy.special import gammaln
 
 from planted.data.ties import MUTUAL, Floats, Ties
 
-STRENGTHS = (0.25, 0.5, 1.0, 2.0, 4.0)
+STRENGTHS = (0.25, 0.5, 1.0, 1.5, 2.0, 2.75, 4.0)
 
 
 class Tilt(NamedTuple):
@@ -97,8 +97,6 @@ def arc_factors(arcs: Ties) -> tuple[Floats, Floats]:
 
 
 def arc_tilts(arcs: Ties) -> Sequence[Tilt]:
-    """The odds of a tie rise by exp(t). Its normaliser log(1 + (e^t - 1) p) is taken as linear in p, at the mean p."""
+    """Pairs are joined exp(t) times as often, with each pair's number of ties taken as Poisson."""
     left, right = arc_factors(arcs)
-    mean = 2 * len(arcs) / np.count_nonzero(arcs.degrees) ** 2
-    slopes = (math.log1p(math.expm1(t) * mean) / mean for t in STRENGTHS)
-    return [Tilt(np.full(len(arcs), t), None, slope * left, right) for t, slope in zip(STRENGTHS, slopes, strict=True)]
+    return [Tilt(np.full(len(arcs), t), None, math.expm1(t) * left, right) for t in STRENGTHS]

@@ -15,7 +15,7 @@ from planted.engine.evidence import Evidence, beside_draws, needs_draws
 from planted.groups.builder import WHOLE_NETWORK, build_group
 from planted.nulls.ties import ShuffledArcs, ShuffledSigns, ShuffledWeights, TieNull
 from planted.results import Group, Result, Test
-from planted.searches.beliefs import Sided, TieScan, cost_of, refined, tie_reach
+from planted.searches.beliefs import SCHEDULE, Sided, TieScan, cost_of, refined, tie_reach
 from planted.text import were
 
 _KINDS: dict[str, tuple[type[TieNull], str, str]] = {
@@ -43,7 +43,7 @@ def detect_in_ties(data: Graph | Table, options: Options, run: Run) -> Result:
     if null.leaves_no_room:
         notes.append(f"The {null.name} leave no room to hide anything.")
         return conclude(run, null.name, [], input=facts, notes=notes)
-    effort, joined = effort_for(graph.n + len(ties)), int(np.count_nonzero(ties.degrees))
+    effort, joined = effort_for(len(SCHEDULE.strengths) * (graph.n + len(ties))), int(np.count_nonzero(ties.degrees))
     tests = [test for test in registry.tests_for(kind) if options.test in ("auto", test)]
     ladder = TieScan.ladder(joined if null.sides == 2 else max(joined // 2, 2))
     motifs, seed = [test for test in tests if test != scanned], int(run.stream("starts").integers(2**63))

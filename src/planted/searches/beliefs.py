@@ -27,12 +27,13 @@ from planted.runtime import checkpoint, kernel
 class Schedule(NamedTuple):
     """`benchmarks/ties.py` measures what these give together."""
 
+    strengths: tuple[float, ...] = (0.5, 1.0, 2.0, 2.75)  # Those that are run. Each also scores its neighbours.
     criticality: float = 1.1  # The prior share, as a multiple of the one at which noise starts to spread.
     largest_share: float = 0.95
     smallest: int = 4  # Sets are scored at sizes from this one,
     step: float = 1.5  # each so many times the last.
-    refits: int = 4  # A chosen set's share and strength are fitted again so many times,
-    refit_sweeps: int = 8  # with so many sweeps after each.
+    refits: int = 8  # A chosen set's share and strength are fitted again so many times,
+    refit_sweeps: int = 4  # with so many sweeps after each.
 
 
 SCHEDULE = Schedule()
@@ -75,12 +76,13 @@ class TieScan:
             return []
         tilts, rng, best = null.tilts(ties), np.random.default_rng(self.seed), dict[int, Sided]()
         branching = math.sqrt((ties.degrees**2).sum() / ties.degrees.sum())
-        for place, tilt in enumerate(tilts):
+        for place in map(STRENGTHS.index, SCHEDULE.strengths):
+            tilt = tilts[place]
             spread = np.expm1(tilt.same) if tilt.opposite is None else (np.exp(tilt.same) - np.exp(tilt.opposite)) / 2
             share = SCHEDULE.criticality / max(branching * math.sqrt(np.mean(spread**2)), 1e-9)
             share = min(max(share, SCHEDULE.smallest / ties.n), SCHEDULE.largest_share)
             start = 2 * share / null.sides * rng.random((ties.n, 2)) * [1, null.sides - 1]
-            odds = _propagate(ties, tilt, share, start / np.maximum(start.sum(axis=1, keepdims=True), 1), self.sweeps)
+            odds = _Beliefs(ties, start / np.maximum(start.sum(axis=1, keepdims=True), 1)).run(tilt, share, self.sweeps)
             order, sides = np.argsort(-odds.max(axis=1), kind="stable"), 1 - 2 * odds.argmax(axis=1)
             ratios = np.max([near.along(ties, order, sides) for near in tilts[max(place - 1, 0) : place + 2]], axis=0)
             for size in self.sizes:
@@ -90,20 +92,20 @@ class TieScan:
 
 
 def refined(ties: Ties, null: Any, found: Sided) -> Sided:
-    """The vertices that more likely belong than not, once the set's share and strength are fitted to it."""
-    tilts, members, sides = null.tilts(ties), found.members, found.sides
-    beliefs = np.zeros((ties.n, 2))
-    beliefs[members, (sides[members] < 0).astype(int)] = 1
+    """The vertices that more likely belong than not, once the set's share and strength are fitted by EM."""
+    tilts, start = null.tilts(ties), np.zeros((ties.n, 2))
+    start[found.members, (found.sides[found.members] < 0).astype(int)] = SCHEDULE.largest_share
+    beliefs = _Beliefs(ties, start)
     for _ in range(SCHEDULE.refits):
-        tilt = max(tilts, key=lambda tilt: tilt.along(ties, members, sides)[-1])
-        share = min(len(members) / np.count_nonzero(ties.degrees), SCHEDULE.largest_share)
-        odds = _propagate(ties, tilt, share, beliefs, SCHEDULE.refit_sweeps)
-        after = np.exp(odds - np.logaddexp(0, np.logaddexp(*odds.T))[:, None])
-        if len(chosen := np.flatnonzero(after.max(axis=1) > 0.5)) < SCHEDULE.smallest - 1:
-            break
-        beliefs, members, sides = after, chosen, 1 - 2 * odds.argmax(axis=1)
+        size = max(beliefs.inside.sum(), len(found.members))  # A share that may fall shrinks a faint set to its core.
+        share = min(size / np.count_nonzero(ties.degrees), SCHEDULE.largest_share)
+        odds = beliefs.run(max(tilts, key=beliefs.fit), share, SCHEDULE.refit_sweeps)
+    chances = np.exp(odds.max(axis=1) - np.logaddexp(0, np.logaddexp(*odds.T)))
+    members, sides = np.flatnonzero(chances > 0.5), 1 - 2 * odds.argmax(axis=1)
+    if len(members) < SCHEDULE.smallest - 1:
+        return found
     ratio = max(tilt.along(ties, members, sides)[-1] for tilt in tilts)
-    return Sided(found.test, float(ratio), members, 1.0, sides, beliefs.max(axis=1))
+    return Sided(found.test, float(ratio), members, 1.0, sides, chances)
 
 
 def tie_reach(null: Any) -> Reach:
@@ -119,25 +121,41 @@ def tie_reach(null: Any) -> Reach:
     )
 
 
-def _propagate(ties: Ties, tilt: Tilt, share: float, beliefs: Floats, sweeps: int) -> NDArray[np.float64]:
-    """Each vertex's log odds of being inside on either side, from these starting `beliefs`."""
-    offsets, tie, mirror = incidence = ties.incidence
-    two_sides = tilt.opposite is not None
-    factors = np.expm1(np.c_[tilt.same, tilt.same if tilt.opposite is None else tilt.opposite])[tie]
-    prior = math.log(share / (1 + two_sides) / (1 - share))
-    messages = np.repeat(beliefs, np.diff(offsets), axis=0)[mirror]
-    odds, inside = np.full((ties.n, 2), -np.inf), beliefs.sum(axis=1) * (ties.degrees > 0)
-    for _ in range(sweeps):
-        checkpoint()
-        _sweep(incidence, factors, prior, two_sides, tilt.left, tilt.right, inside @ tilt.right, inside, messages, odds)
-    return odds
+class _Beliefs:
+    """`messages` holds what comes in at each place, for each side, and `inside` each vertex's belief."""
+
+    def __init__(self, ties: Ties, start: Floats) -> None:
+        self.ties, self.inside = ties, start.sum(axis=1) * (ties.degrees > 0)
+        self.messages = np.repeat(start, np.diff(ties.incidence.offsets), axis=0)[ties.incidence.mirror]
+
+    def _factors(self, tilt: Tilt) -> Floats:
+        same, opposite = tilt.same, tilt.same if tilt.opposite is None else tilt.opposite
+        return np.asarray(np.expm1(np.c_[same, opposite])[self.ties.incidence.tie])
+
+    def run(self, tilt: Tilt, share: float, sweeps: int) -> Floats:
+        """Each vertex's log odds of being inside on either side."""
+        two_sides, odds = tilt.opposite is not None, np.full((self.ties.n, 2), -np.inf)
+        prior, degrees = np.full(self.ties.n, math.log(share / (1 + two_sides) / (1 - share))), self.ties.degrees
+        if tilt.left.size:  # Where members have more ties, a vertex is the likelier to be one the more it has.
+            prior += np.log(np.maximum(degrees, 1) * degrees.sum() / (degrees**2).sum())
+        fixed = (self._factors(tilt), prior, two_sides, tilt.left, tilt.right)
+        for _ in range(sweeps):
+            checkpoint()
+            _sweep(self.ties.incidence, *fixed, self.inside @ tilt.right, self.inside, self.messages, odds)
+        return odds
+
+    def fit(self, tilt: Tilt) -> float:
+        """How well `tilt` predicts each tie from the beliefs about its ends that were formed without it."""
+        here, there, factors = self.messages, self.messages[self.ties.incidence.mirror], self._factors(tilt)
+        gains = (here * there).sum(axis=1) * factors[:, 0] + (here * there[:, ::-1]).sum(axis=1) * factors[:, 1]
+        return float(np.log1p(gains).sum() - (self.inside @ tilt.left) @ (self.inside @ tilt.right))
 
 
 @kernel
 def _sweep(
     incidence: Incidence,
     factors: Floats,
-    prior: float,
+    prior: Floats,
     two_sides: bool,
     left: Floats,
     right: Floats,
@@ -146,12 +164,12 @@ def _sweep(
     messages: Floats,
     odds: Floats,
 ) -> None:
-    """Update the vertices in turn. `messages` holds what comes in at each place, and `total` is inside . right."""
+    """Update the vertices in turn. `total` is inside . right."""
     offsets, mirror = incidence.offsets, incidence.mirror
     for i in range(len(inside)):
         if offsets[i] == offsets[i + 1]:
             continue
-        field = prior
+        field = prior[i]
         for r in range(len(total)):
             total[r] -= inside[i] * right[i, r]
             field -= left[i, r] * total[r]
