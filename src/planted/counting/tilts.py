@@ -15,11 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import lsqr
-from scipy.special import gammaln
+from scipy.special import expit, gammaln, logit
 
 from planted.data.ties import MUTUAL, Floats, Ties
 
 STRENGTHS = (0.25, 0.5, 1.0, 1.5, 2.0, 2.75, 4.0)
+_NEWTON_STEPS, _EFFECT_VARIANCE = 12, 4.0
 
 
 class Tilt(NamedTuple):
@@ -54,11 +55,15 @@ def without_vertex_effects(ties: Ties, values: Floats) -> Floats:
 
 
 def positive_chances(signs: Ties) -> Floats:
-    """Each tie's chance of being positive, from how positive its ends are, and never quite 0 or 1."""
-    mean = signs.values.mean()
-    fitted = signs.values - without_vertex_effects(signs, signs.values)
-    fewer = np.minimum(signs.degrees[signs.u], signs.degrees[signs.v])
-    return np.asarray((1 + (fewer * np.clip(fitted, -1, 1) + mean) / (fewer + 1)) / 2)
+    """Each tie's chance of being positive, with log odds b + a_i + a_j and a normal prior on a, by Newton's steps."""
+    positive, effects = signs.values > 0, np.zeros(signs.n)
+    base = logit(positive.mean())
+    for _ in range(_NEWTON_STEPS):
+        chances = expit(base + effects[signs.u] + effects[signs.v])
+        slope = signs.per_vertex(positive - chances) - effects / _EFFECT_VARIANCE
+        # Both ends of a tie move at once, so each takes half of its step.
+        effects += np.clip(slope / (signs.per_vertex(chances * (1 - chances)) + 1 / _EFFECT_VARIANCE) / 2, -1, 1)
+    return np.asarray(expit(base + effects[signs.u] + effects[signs.v]))
 
 
 def sign_tilts(signs: Ties, chances: Any) -> list[Tilt]:
