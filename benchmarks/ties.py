@@ -91,7 +91,9 @@ def level(draws=40, only=""):
     for name, (draw, options) in NULLS.items():
         if only in name:
             results = (
-                planted.detect(draw(np.random.default_rng(seed)), resamples=19, max_groups=0, rng=seed, jobs=1, **options)
+                planted.detect(
+                    draw(np.random.default_rng(seed)), resamples=19, max_groups=0, rng=seed, jobs=1, **options
+                )
                 for seed in range(draws)
             )
             print(f"| {name} | {rate(sum(result.detected for result in results), draws)} |", flush=True)

@@ -64,8 +64,8 @@ PLANS = {
     "signed": Plan("signed network", _TIES, ("test", "max_groups", "signed"), ("sign", "weight", "repeats")),
     "weighted": Plan("weighted network", _TIES, ("test", "max_groups", "weighted"), ("weight", "repeats")),
     "directed": Plan("directed network", _TIES, ("test", "max_groups", "directed"), ("direction", "repeats")),
-    "matrix": Plan("matrix", "arrays.plan:detect_in_array", _ALWAYS + _MATRIX),
-    "tensor": Plan("tensor", "arrays.plan:detect_in_array", (*_ALWAYS, "known_noise", "variables")),
+    "matrix": Plan("matrix", "plans.array:detect_in_array", _ALWAYS + _MATRIX),
+    "tensor": Plan("tensor", "plans.array:detect_in_array", (*_ALWAYS, "known_noise", "variables")),
 }
 
 _S = "experiments.statistics:"
@@ -155,8 +155,9 @@ NULLS = {
     "fitted blocks": _FITTED,
     "communities": _FITTED,
     "independent noise": NullEntry(
-        "noise explains", "cells that vary independently, whatever their means and scales along each side", {}
+        "noise explains", "variables that vary independently, whatever their means and scales", {}
     ),
+    "shuffled variables": NullEntry("noise explains", "each variable keeps its values, in a random order", {}),
     "Gaussian noise": NullEntry(
         "noise explains", "independent normal cells of mean zero, in the spectral paper's units", {}
     ),

@@ -1,4 +1,4 @@
-"""Null hypotheses for networks and two-mode tables, to draw from or to give to `detect(null=...)`.
+"""Null hypotheses for networks, tables and arrays, to draw from or to give to `detect(null=...)`.
 
 >>> import planted
 >>> graph = planted.models.BlockModel(n=60, blocks=3, p=0.6, q=0.05).sample(rng=0).data
@@ -11,6 +11,7 @@ from planted.engine.protocols import FittedNull, Null
 from planted.nulls.ensemble import Ensemble
 from planted.nulls.events import Activity, ItemTimes
 from planted.nulls.graphs import Blocks, Degrees, Density
+from planted.nulls.noise import Shuffles
 from planted.nulls.ties import Directions, Signs, Strengths
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "FittedNull",
     "ItemTimes",
     "Null",
+    "Shuffles",
     "Signs",
     "Strengths",
 ]

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+import numpy as np
 import polars as pl
 
+from planted.errors import InputError
 from planted.io.atomic import PathLike
 from planted.report.files import output
 from planted.results import Group, Result
@@ -22,7 +24,6 @@ _MEMBERS = {
 # A spreadsheet runs text that starts with one of these as a formula, even in quotes. The last four are
 # their full-width forms.
 _FORMULA = r"^(?:[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20])"
-_NO_CSV = (pl.Object, pl.Duration, pl.Binary)
 _NEGATIVE_NUMBER = r"^-[0-9]+(?:\.[0-9]+)?$"
 
 
@@ -54,25 +55,52 @@ def factors(result: Result) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
+def write_denoised(result: Result, path: PathLike) -> None:
+    values = result.denoised()
+    if str(path).lower().endswith(".npy"):
+        with output(result, path) as temporary, temporary.open("wb") as file:
+            np.save(file, values)
+        return
+    if values.ndim > 2:
+        raise InputError(f"a tensor has no CSV form: give {path} the ending .npy")
+    names = _as_text(_labels("", list(result.factor_labels(1)))).to_list()
+    frame = pl.DataFrame(values, orient="row").insert_column(0, _labels("label", list(result.factor_labels(0))))
+    # The header is written as a row of text, since the users' names may repeat.
+    header = pl.DataFrame([["", *names]], schema=frame.columns, orient="row")
+    frame = frame.with_columns(_as_text(frame.to_series()))
+    with output(result, path) as temporary, temporary.open("wb") as file:
+        accented = _accented(pl.concat([frame.to_series(), pl.Series("label", names)]))
+        header.write_csv(file, include_header=False, quote_style="non_numeric", include_bom=accented)
+        frame.write_csv(file, include_header=False, quote_style="non_numeric")
+
+
 def write_csv(result: Result, frame: pl.DataFrame, path: PathLike) -> None:
-    """Any text that would run as a formula in a spreadsheet gets a leading apostrophe."""
-    frame = pl.DataFrame([_safe(column) for column in frame])
-    frame.columns = _safe(pl.Series(frame.columns)).to_list()
-    # Excel misreads UTF-8 that has no byte-order mark; ASCII needs none, and some scripts trip on one.
-    texts = [pl.Series(frame.columns), *frame.select(pl.col(pl.String))]
-    accented = any(column.str.contains(r"[^\x00-\x7f]").any() for column in texts)
+    """Any column of text, and any name, may be the user's own."""
+    columns = []
+    for column in frame:
+        if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Duration, pl.Binary):
+            columns.append(
+                _as_text(pl.Series(column.name, [x if x is None else str(x) for x in column.to_list()], pl.String))
+            )
+        else:
+            columns.append(column if column.dtype.is_numeric() or column.dtype == pl.Boolean else _as_text(column))
+    frame = pl.DataFrame(columns)
+    frame.columns = _as_text(names := pl.Series(frame.columns)).to_list()
+    accented = any(map(_accented, [names, *frame.select(pl.col(pl.String))]))
     with output(result, path) as temporary:
         frame.write_csv(temporary, quote_style="non_numeric", include_bom=accented)
 
 
-def _safe(column: pl.Series) -> pl.Series:
-    if column.dtype.is_numeric() or column.dtype == pl.Boolean:
-        return column
-    if column.dtype.is_nested() or column.dtype in _NO_CSV:
-        column = pl.Series(column.name, [None if cell is None else str(cell) for cell in column.to_list()], pl.String)
-    texts = column.cast(pl.String)
-    risky = texts.str.contains(_FORMULA) & ~texts.str.contains(_NEGATIVE_NUMBER)
-    return ("'" + texts).zip_with(risky.fill_null(False), texts).alias(column.name)
+def _as_text(labels: pl.Series) -> pl.Series:
+    """Any label that would run as a formula gets a leading apostrophe."""
+    labels = labels.cast(pl.String)
+    risky = labels.str.contains(_FORMULA) & ~labels.str.contains(_NEGATIVE_NUMBER)
+    return ("'" + labels).zip_with(risky.fill_null(False), labels).alias(labels.name)
+
+
+def _accented(labels: pl.Series) -> bool:
+    """Excel misreads UTF-8 that has no byte-order mark; ASCII needs none, and some scripts trip on one."""
+    return bool(labels.str.contains(r"[^\x00-\x7f]").any())
 
 
 def _side(group: Group, number: int, side: str, indices: list[int], evidence: list[float] | None) -> pl.DataFrame:

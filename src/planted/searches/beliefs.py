@@ -14,7 +14,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from planted.counting.tilts import STRENGTHS, Tilt
 from planted.data.ties import Floats, Incidence, Ties
