@@ -53,13 +53,13 @@ class NullEntry(NamedTuple):
 
 
 _ALWAYS = ("null", "test", "max_groups")
-_NETWORK = ("blocks", "group", "size", "dimension", "density", "inside")
+_NETWORK = ("blocks", "group", "size", "dimension", "density", "inside", "effort")
 _MATRIX = ("known_noise", "samples", "independent", "variables", "covariates")
 _TIES = "plans.ties:detect_in_ties"
 
 PLANS = {
     "graph": Plan("network", "plans.network:detect_in_network", _ALWAYS + _NETWORK),
-    "two-mode": Plan("two-mode table", "plans.table:detect_in_table", (*_ALWAYS, "group")),
+    "two-mode": Plan("two-mode table", "plans.table:detect_in_table", (*_ALWAYS, "group", "effort")),
     "events": Plan("log", "plans.events:detect_in_log", ("max_groups", "group", "window"), ("time", "repeats")),
     "signed": Plan("signed network", _TIES, ("test", "max_groups", "signed"), ("sign", "weight", "repeats")),
     "weighted": Plan("weighted network", _TIES, ("test", "max_groups", "weighted"), ("weight", "repeats")),
@@ -154,6 +154,7 @@ NULLS = {
     ),
     "fitted blocks": _FITTED,
     "communities": _FITTED,
+    "geometry": NullEntry("a fitted geometry explains", "each vertex's fitted position and activity", {}),
     "independent noise": NullEntry(
         "noise explains", "variables that vary independently, whatever their means and scales", {}
     ),

@@ -59,7 +59,7 @@ def test_other_forms(load):
 
 def test_day_and_month_are_asked_about(load):
     content = LOG.assign(date=TIMES.strftime("%d/%m/%Y %H:%M:%S"))[:10].to_csv(index=False)
-    with pytest.raises(InputError, match="'02/01/2024' could start with its day or its month.*--month-first"):
+    with pytest.raises(InputError, match=r"'02/01/2024' could start with its day or its month.*--month-first"):
         load(content)
     np.testing.assert_array_equal(seconds(load(content, day_first=True)), SECONDS[:10])
     assert seconds(load(content, day_first=False))[1] == SECONDS[1] + 30 * 86_400

@@ -14,7 +14,7 @@ from planted.io.atomic import check_output
 from planted.io.options import FORMATS, KINDS, LAYOUTS, ReadOptions
 from planted.report.files import FILE_OPTIONS
 
-_HEADINGS = {
+HEADINGS = {
     "null": "What to test",
     "dimension": "The model, if you know it",
     "as_json": "Output",
@@ -30,14 +30,16 @@ _TESTS = " ".join(
 _WRITERS = ("members", "events", "factors", "denoised", "report", "graphml")
 
 
-class _Sectioned(click.Command):
-    """Starts a new heading in the help at each option that `_HEADINGS` names."""
+class Sectioned(click.Command):
+    """Starts a new heading in the help at each option that `headings` names."""
+
+    headings = HEADINGS
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: list[tuple[str, list[tuple[str, str]]]] = []
         for option in self.get_params(ctx):
-            if option.name in _HEADINGS:
-                sections.append((_HEADINGS[option.name], []))
+            if option.name in self.headings:
+                sections.append((self.headings[option.name], []))
             if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
                 sections[-1][1].append(record)
         for heading, records in sections:
@@ -45,7 +47,7 @@ class _Sectioned(click.Command):
                 formatter.write_dl(records, col_max=28)
 
 
-@click.command("detect", cls=_Sectioned)
+@click.command("detect", cls=Sectioned)
 @click.argument("file")
 @click.option("--null", metavar="NAME", help=f"What a network is compared with: auto, {_NULLS}.")
 @click.option("--blocks", metavar="FILE", help="Known communities, as `vertex block` lines.")
@@ -53,6 +55,7 @@ class _Sectioned(click.Command):
 @click.option("--size", type=int, metavar="K", help="The size of the hidden group, if it is known.")
 @click.option("--group", metavar="FILE", help="Test these labels, chosen without looking at the data.")
 @click.option("--max-groups", type=int, metavar="N", help="The most groups or components to report.")
+@click.option("--effort", type=float, metavar="X", help="Search a network or table X times as deep.  [default: 1]")
 @click.option("--window", metavar="TIME", help="Events so close are together: 30s, 5min, 2h.  [default: the best]")
 @click.option("--signed/--no-signed", default=None, help="Test the signs for factions.  [default: if there are any]")
 @click.option("--weighted", is_flag=True, help="Test weights or counts against each vertex's strength.")
@@ -94,10 +97,10 @@ class _Sectioned(click.Command):
 @click.option("--sheet", metavar="NAME", help="The worksheet, by name or number from 1.")
 @click.option("--variable", metavar="NAME", help="The array in an .npz or .mat file that holds several.")
 @click.option("--alpha", type=float, metavar="A", help="The largest chance of a false alarm.  [default: 0.05]")
-@click.option("--resamples", type=int, metavar="B", help="The most null draws for a p-value.  [default: by size]")
+@click.option("--resamples", type=int, metavar="B", help="Let up to B null draws decide.  [default: as needed]")
 @click.option("--seed", "rng", type=int, metavar="S", help="Repeat an earlier run.  [default: new, and shown]")
 @click.option("--jobs", type=int, metavar="J", help="Threads.  [default: all cores]")
-@click.option("--cluster", metavar="ADDRESS", help="Run the null draws on the Dask cluster at this address.")
+@click.option("--cluster", metavar="ADDRESS", help="Run the searches and draws on the Dask cluster at this address.")
 def command(file: str, as_json: bool, **options: Any) -> None:
     """Test FILE for hidden structure, and say who is in it.
 
@@ -114,7 +117,7 @@ def command(file: str, as_json: bool, **options: Any) -> None:
         raise InputError("--time and --no-time cannot go together")
     outputs = {name: given.pop(name) for name in _WRITERS if name in given}
     inputs = [file, *(given[name] for name in FILE_OPTIONS if name in given)]
-    _check(outputs, inputs)
+    check_outputs(outputs, inputs)
     with progress_bar() as progress:
         from planted.api import detect
 
@@ -132,7 +135,7 @@ def _check_network(file: str, given: dict[str, Any]) -> None:
     network_in(load(file, ReadOptions(**reading)))
 
 
-def _check(outputs: dict[str, str], inputs: list[str]) -> None:
+def check_outputs(outputs: dict[str, str], inputs: list[str]) -> None:
     """Refuse a bad output path now, not after a long run."""
     # The shell may have connected standard input to the very file that is to be written.
     protect = ["/dev/stdin" if name == "-" else os.path.expanduser(name) for name in inputs]

@@ -33,6 +33,7 @@ class Options:
     known_noise: bool = False
     beta: float | None = None
     max_groups: int | None = None
+    effort: float | None = None
     window: float | None = None
     signed: bool | None = None
     weighted: bool = False
@@ -48,6 +49,8 @@ class Options:
             real_number("density", self.density, 0, 1, strict=True)
         if self.inside is not None:
             real_number("inside", self.inside, 0, 1)
+        if self.effort is not None:
+            real_number("effort", self.effort, 0.01, 10_000)
         if self.window is not None:
             object.__setattr__(self, "window", _seconds(self.window))
         if self.beta is not None:

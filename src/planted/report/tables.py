@@ -8,7 +8,7 @@ import polars as pl
 from planted.errors import InputError
 from planted.io.atomic import PathLike
 from planted.report.files import output
-from planted.results import Group, Result
+from planted.results import Group, Outcome, Result
 
 _MEMBERS = {
     "member": pl.String,
@@ -19,6 +19,8 @@ _MEMBERS = {
     "kind": pl.String,
     "dimension": pl.Int64,
     "group_pvalue": pl.Float64,
+    "group_log10_evalue": pl.Float64,
+    "probability": pl.Float64,
 }
 
 # A spreadsheet runs text that starts with one of these as a formula, even in quotes. The last four are
@@ -39,13 +41,13 @@ def members(result: Result) -> pl.DataFrame:
         if group.columns is not None:
             frames.append(_side(group, number, "column", group.column_indices or [], group.column_evidence))
             labels += group.columns
-    return pl.concat(frames, how="diagonal").insert_column(0, _labels("member", labels))
+    return pl.concat(frames, how="diagonal").insert_column(0, label_series("member", labels))
 
 
 def factors(result: Result) -> pl.DataFrame:
     sides = [len(factor) for factor in result.components[0].factors] if result.components else []
     columns = [
-        _labels("label", [label for mode in range(len(sides)) for label in result.factor_labels(mode)]),
+        label_series("label", [label for mode in range(len(sides)) for label in result.factor_labels(mode)]),
         pl.Series("mode", [mode for mode, side in enumerate(sides, 1) for _ in range(side)], pl.Int64),
         pl.Series("index", [index for side in sides for index in range(side)], pl.Int64),
     ]
@@ -63,8 +65,8 @@ def write_denoised(result: Result, path: PathLike) -> None:
         return
     if values.ndim > 2:
         raise InputError(f"a tensor has no CSV form: give {path} the ending .npy")
-    names = _as_text(_labels("", list(result.factor_labels(1)))).to_list()
-    frame = pl.DataFrame(values, orient="row").insert_column(0, _labels("label", list(result.factor_labels(0))))
+    names = _as_text(label_series("", list(result.factor_labels(1)))).to_list()
+    frame = pl.DataFrame(values, orient="row").insert_column(0, label_series("label", list(result.factor_labels(0))))
     # The header is written as a row of text, since the users' names may repeat.
     header = pl.DataFrame([["", *names]], schema=frame.columns, orient="row")
     frame = frame.with_columns(_as_text(frame.to_series()))
@@ -74,7 +76,7 @@ def write_denoised(result: Result, path: PathLike) -> None:
         frame.write_csv(file, include_header=False, quote_style="non_numeric")
 
 
-def write_csv(result: Result, frame: pl.DataFrame, path: PathLike) -> None:
+def write_csv(result: Outcome, frame: pl.DataFrame, path: PathLike) -> None:
     """Any column of text, and any name, may be the user's own."""
     columns = []
     for column in frame:
@@ -112,11 +114,13 @@ def _side(group: Group, number: int, side: str, indices: list[int], evidence: li
         "kind": group.kind,
         "dimension": group.dimension,
         "group_pvalue": group.pvalue,
+        "group_log10_evalue": group.log10_evalue,
+        "probability": group.column_probabilities if side == "column" else group.probabilities,
     }
     return pl.DataFrame(values, schema={name: _MEMBERS[name] for name in values})
 
 
-def _labels(name: str, labels: list[Any]) -> pl.Series:
+def label_series(name: str, labels: list[Any]) -> pl.Series:
     """Whole numbers stay numbers, so that the frame joins onto the user's own; all else is text."""
     if labels and all(type(label) is int and abs(label) < 2**63 for label in labels):
         return pl.Series(name, labels, pl.Int64)

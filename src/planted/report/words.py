@@ -3,19 +3,19 @@
 from pathlib import PurePath
 
 from planted import registry
-from planted.results import Result
-from planted.text import count, p_equals, printable, series
+from planted.results import Group, Outcome, Result
+from planted.text import count, figure, p_equals, printable, series
 
 KINDS = {
-    "geometric": "Members behave like points on a hidden sphere, joined when they are close.",
-    "dense": "Members are tied more strongly than the null expects, with no sign of a geometry.",
-    "unclear": "The group stands out, but neither a sphere nor plain density describes it well.",
+    "geometric": "Members behave like points on {space}, joined when they are close.",
+    "dense": "Members are tied more strongly than the null expects.",
+    "unclear": "The group stands out, but not for its density, and no geometry clearly describes it best.",
     "faction": "Members are on good terms with each other, and on bad terms with any faction that they oppose.",
     "heavy": "The ties among the members are heavier than their strengths explain.",
 }
 
 ARRAY_KINDS = KINDS | {
-    "geometric": "The cells among these rows behave like inner products of hidden positions.",
+    "geometric": "The cells among these rows behave like the nearness of points on {space}.",
     "dense": "The cells of this block are shifted together, further than noise explains.",
 }
 
@@ -29,8 +29,20 @@ CAUTION = (
     "marks. Its p-value is for the group as a whole, not for any one member."
 )
 
+EVIDENCE = "Evidence e pays for every set that could have been tried: the null gives as much at most 1/e of the time."
 
-def is_array(result: Result) -> bool:
+ACCURACY = {"exact": "", "bound": ", an upper bound", "approximate": ", approximate", None: ""}
+
+
+def strength(found: Group | Result, alpha: float) -> str:
+    """Such as "p = 0.01" or "p < 1e-12, approximate; log10 e = 83". Evidence is shown only beside a finding."""
+    evidence = (
+        f"; log10 e = {figure(found.log10_evalue)}" if (found.log10_evalue or 0) > 0 and found.pvalue <= alpha else ""
+    )
+    return p_equals(found.pvalue, alpha) + (ACCURACY[found.accuracy] if found.pvalue < 1 else "") + evidence
+
+
+def is_array(result: Outcome) -> bool:
     return result.input.get("kind") in ("matrix", "tensor")
 
 
@@ -66,7 +78,7 @@ def null_sentence(result: Result) -> str:
 
 def headline(result: Result) -> str:
     finding = "Structure found" if result.detected else "Nothing found"
-    return f"{finding} ({p_equals(result.pvalue, result.alpha)})"
+    return f"{finding} ({strength(result, result.alpha)})"
 
 
 def verdict(result: Result) -> str:
@@ -77,12 +89,12 @@ def verdict(result: Result) -> str:
     return f"There is no evidence, {level}, of more structure than {explains}."
 
 
-def source_name(result: Result) -> str | None:
+def source_name(result: Outcome) -> str | None:
     source = result.input.get("source")
     return printable(PurePath(source).name) if source else None
 
 
-def data_phrase(result: Result) -> str:
+def data_phrase(result: Outcome) -> str:
     """Such as "a network of 34 vertices, 78 edges and 45 triangles"."""
     facts = result.input
     if is_array(result):
