@@ -59,6 +59,6 @@ def test_links_lead_to_files(name):
 def test_the_reference_names_every_flag_of_detect():
     from planted.cli.detect import command
 
-    text = PAGES["api.md"].read_text("utf-8")
+    text = PAGES["api.md"].read_text("utf-8") + PAGES["formats.md"].read_text("utf-8")
     flags = [flag for option in command.params for flag in option.opts + option.secondary_opts]
     assert not [flag for flag in flags if flag.startswith("--") and not re.search(f"{flag}[ `]", text)]

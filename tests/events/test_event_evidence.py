@@ -84,13 +84,14 @@ def test_timing_evidence_agrees_with_its_definition(window):
 
 
 def test_the_evidence_has_mean_at_most_one_over_every_permutation():
-    times = [0, 1, 2, 500, 1_000, 1_001, 1_002, 9_000]
-    log = Events.of(timed_table((4, 2), [0, 1, 2, 3] * 2, [0] * 4 + [1] * 4, times))
+    times = [0, 1, 2, 500, 1_000, 1_001, 1_002, 9_000, 9_500]
+    log = Events.of(timed_table((4, 2), [0, 1, 2, 3] * 2 + [3], [0] * 4 + [1] * 5, times))
     window, orders = Window(5, 99), list(itertools.permutations(range(4)))
     logs = (replace(log, account=np.array(each, np.int32)) for each in set(itertools.permutations(log.account)))
     evalues = [math.exp(Counter(each).score([0, 1, 2], window).gains.sum()) for each in logs]
     assert np.mean(evalues) <= 1 < max(evalues)
-    logs = (replace(log, account=np.array(a + b, np.int32)) for a in orders for b in orders)
+    longer = set(itertools.permutations([0, 1, 2, 3, 3]))
+    logs = (replace(log, account=np.array(a + b, np.int32)) for a in orders for b in longer)
     evalues = [3 * math.exp(Timing(each, 99).nats([0, 1, 2], [window], named=True)[0]) for each in logs]
     assert np.mean(evalues) / 3 <= 1 < max(evalues)
 

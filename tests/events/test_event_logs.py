@@ -14,6 +14,7 @@ import planted
 from planted import InputError, Result, detect, read
 from planted.cli import main
 from planted.models import HiddenCoaction, PlantedCoaction
+from planted.searches.coaction import windows_for
 
 SMALL = {"accounts": 600, "items": 200, "events": 3_000}
 
@@ -55,7 +56,7 @@ def test_rings_in_a_real_log_come_first(real_data):
 def test_the_level_holds_with_bursts_and_time_zones():
     small = {"accounts": 40, "items": 20, "events": 400}
     models = [PlantedCoaction(0, 0, burst=burst, zones=zones, **small) for burst, zones in ((60, 1), (1e6, 5))]
-    assert_level(*([detect(m.sample(rng=seed).data, rng=0, jobs=1).detected for seed in range(230)] for m in models))
+    assert_level(*([detect(m.sample(rng=seed).data, rng=0, jobs=1).detected for seed in range(300)] for m in models))
 
 
 def test_the_level_of_draws_holds():
@@ -91,8 +92,12 @@ def test_a_given_window_or_group_is_not_paid_for(sample):
     free = detect(sample.data, rng=0).groups[0]
     for window in (30, "30s", "0.5 minutes", timedelta(seconds=30)):
         given = detect(sample.data, window=window, rng=0)
-        assert given.groups[0].log10_evalue == pytest.approx(free.log10_evalue + np.log10(12))
+        assert (given.groups[0].coaction.window, {*given.groups[0].members}) == (30, {*free.members})
     assert detect(sample.data, **given.settings) == given
+    named = {"group": sample.truth.members, "rng": 0}
+    chosen = detect(sample.data, **named)
+    fixed = detect(sample.data, window=chosen.groups[0].coaction.window, **named)
+    assert fixed.log10_evalue == pytest.approx(chosen.log10_evalue + np.log10(len(windows_for(None))))
     assert detect(sample.data, group=sample.truth.members, rng=0).log10_evalue > free.log10_evalue
     assert not detect(sample.data, group=np.setdiff1d(range(20), sample.truth.members), rng=0).detected
 

@@ -134,6 +134,15 @@ def test_a_table_has_a_heavy_block():
     assert (sorted(group.members), sorted(group.columns)) == (list(range(10)), list(range(100, 108)))
 
 
+@pytest.mark.parametrize("law", ["lognormal", "counts"])
+def test_a_large_group_in_an_even_background_is_not_taken_for_a_trend(law):
+    rng, (u, v) = np.random.default_rng(0), np.triu_indices(72, 1)
+    mean = np.where(v < 18, 8.0, 2.0)
+    weights = {"lognormal": mean * rng.lognormal(0, 0.5, len(u)), "counts": 1.0 + rng.poisson(mean)}
+    (group,) = detect(Ties(72, u, v, weights[law]).as_graph(), weighted=True, rng=0).groups
+    assert f1(group.indices, range(18)) >= 0.9
+
+
 def test_a_column_of_ratings_with_negative_ones_holds_signs(tmp_path):
     (path := tmp_path / "trust.csv").write_text("source,target,rating\na,b,3\nb,c,-2\nc,a,-1\nc,d,0\n")
     assert detect(path, rng=0).input.items() >= {"kind": "signed", "edges": 3, "negative": 2}.items()

@@ -20,6 +20,7 @@ from scipy.special import gammaln
 from planted.data.ties import MUTUAL, Floats, Ties
 
 STRENGTHS = (0.25, 0.5, 1.0, 1.5, 2.0, 2.75, 4.0)
+_FLOOR_STEPS = 25
 
 
 class Tilt(NamedTuple):
@@ -81,11 +82,25 @@ def shuffled_sign_ratio(signs: Ties, members: NDArray[Any], sides: NDArray[Any])
     return float(ratio + taken @ np.log(share) - without)
 
 
-def weight_tilts(scores: Ties, strata: NDArray[Any]) -> list[Tilt]:
-    """A tie's chance of its score z rises by exp(t z), against the scores of its own stratum."""
-    none, sizes = np.zeros((scores.n, 0)), np.bincount(strata)[strata]
-    means = (np.bincount(strata, np.exp(t * scores.values))[strata] / sizes for t in STRENGTHS)
-    return [Tilt(t * scores.values - np.log(mean), None, none, none) for t, mean in zip(STRENGTHS, means, strict=True)]
+def above_floor(ties: Ties, logs: Floats) -> Floats:
+    """The least-squares fit of log w_ij = log(c + exp(a_i + a_j)), where c is the least weight, by damped steps."""
+    floor = logs.min()
+    mean_excess = ties.per_vertex(logs - floor) / np.maximum(ties.degrees, 1)
+    effects = np.log(np.maximum(np.expm1(np.minimum(mean_excess, 50)), 1e-3)) / 2
+    for _ in range(_FLOOR_STEPS):
+        index = effects[ties.u] + effects[ties.v]
+        fitted = np.logaddexp(0, index)
+        slope = np.exp(index - fitted)
+        step = ties.per_vertex(slope * (logs - floor - fitted)) / np.maximum(ties.per_vertex(slope**2), 1e-9)
+        effects += np.clip(step / 2, -1, 1)
+    return np.asarray(floor + fitted)
+
+
+def weight_tilts(scores: Ties, usual: Floats, strata: NDArray[Any]) -> list[Tilt]:
+    """A tie's chance of its score z rises by exp(t z), against the `usual` scores of its own stratum."""
+    none, sizes = np.zeros((scores.n, 0)), np.bincount(strata)
+    means = (np.log(np.bincount(strata, np.exp(t * usual)) / sizes)[strata] for t in STRENGTHS)
+    return [Tilt(t * scores.values - mean, None, none, none) for t, mean in zip(STRENGTHS, means, strict=True)]
 
 
 def arc_factors(arcs: Ties) -> tuple[Floats, Floats]:

@@ -29,6 +29,9 @@ _LEAST_SPREAD = 0.01
 _CLIP = 3.0
 """Scores are cut off here, so that one enormous weight makes no group."""
 
+_BEND = 0.15
+"""In log weight: how far the shape of a count's law can take a stratum from the better of the two simple fits."""
+
 _SWAPS_A_TIE, _SWAPS_TO_MIX = 4, 20
 _SCALINGS = 200
 
@@ -51,6 +54,11 @@ class TieNull(ABC):
     def observed(self) -> Ties:
         """The data as searches see them, exchangeable with each `draw`."""
         return self.ties
+
+    @property
+    def in_full(self) -> Ties:
+        """The data as the search for evidence sees them, with anything that fitting the null took out of a group."""
+        return self.observed
 
     @property
     def exact(self) -> bool:
@@ -84,7 +92,7 @@ class TieNull(ABC):
 
     def member_z(self, sides: NDArray[Any]) -> Floats:
         """How far each member's ties to the others stand out. `sides` is 0 outside the set."""
-        ties, agree = self.observed, sides[self.ties.u] * sides[self.ties.v]
+        ties, agree = self.in_full, sides[self.ties.u] * sides[self.ties.v]
         scores = (ties.values - ties.values.mean()) / ties.values.std()
         return np.asarray(ties.per_vertex(agree * scores) / np.sqrt(np.maximum(ties.per_vertex(agree**2), 1)))
 
@@ -147,7 +155,8 @@ class ShuffledSigns(TieNull):
 class ShuffledWeights(TieNull):
     """log w_ij = a_i + a_j + noise, with the noise permuted among ties whose ends are alike (Freedman and Lane, 1983).
 
-    Within such a stratum the noise has a trend and a spread of its own, as small counts need.
+    Within such a stratum the noise has a trend and a spread of its own, as small counts need. A large group fills
+    strata of its own and would pass for their trend, so `in_full` gives back what no law of counts could explain.
     """
 
     name, caveat = "strengths", "approximate, as the strengths are fitted"
@@ -165,7 +174,7 @@ class ShuffledWeights(TieNull):
 
     @property
     def leaves_no_room(self) -> bool:
-        return not len(self.ties) or not self.observed.values.any()
+        return not len(self.ties) or not (np.abs(self.in_full.values) > _LEAST_SPREAD).any()
 
     @cached_property
     def _fit(self) -> tuple[Numbers, Floats, Floats, Floats]:
@@ -195,11 +204,24 @@ class ShuffledWeights(TieNull):
     def observed(self) -> Ties:
         return self._centred(self._fit[3])
 
+    @cached_property
+    def in_full(self) -> Ties:
+        (strata, _, spread, _), logs = self._fit, np.log(self.ties.values)
+        misfits = tilts.without_vertex_effects(self.ties, logs), logs - tilts.above_floor(self.ties, logs)
+        misfit = min(misfits, key=np.var)
+        spread = np.maximum(spread, max(math.sqrt(np.mean(spread**2)), _LEAST_SPREAD))
+        if np.count_nonzero(logs == logs.min()) == 1:
+            return self.ties.with_values(np.clip(misfit / spread, -_CLIP, _CLIP))
+        # Counts pile up at their least value, and neither fit is exact for them.
+        excess = (np.bincount(strata, misfit) / np.bincount(strata))[strata]
+        excess *= np.abs(excess) > _BEND
+        return self.ties.with_values(self.observed.values + np.clip(excess / spread, -_CLIP, _CLIP))
+
     def draw(self, rng: np.random.Generator) -> Ties:
         return self._centred(self._fit[3][permuted_within(self._fit[0], rng)])
 
     def tilts(self, ties: Ties) -> Sequence[Tilt]:
-        return tilts.weight_tilts(ties, self._fit[0])
+        return tilts.weight_tilts(ties, (self.observed if ties is self.in_full else ties).values, self._fit[0])
 
     def motifs(self, ties: Ties) -> dict[str, float]:
         return {"weighted-triangles": triangle_sum(ties, ties.values)}

@@ -73,7 +73,7 @@ class _Listing:
 
     def verdict(self, null: TieNull, draws: int) -> list[Test]:
         """Certain evidence stands without draws of the search. The motifs are cheap, and always have theirs."""
-        self.first = self._strongest(null, self.scan.sets(null.observed, null)) if self.scan.scan else None
+        self.first = self._strongest(null, self.scan.sets(null.in_full, null)) if self.scan.scan else None
         found, evidence = self.first or (None, None)
         if found and evidence and not needs_draws(self.run, evidence):
             test = evidence.test(found.test, found.statistic, null.name, len(found.members))
@@ -89,16 +89,17 @@ class _Listing:
         for turn in range(searches if most is None else most):
             if not self.scan.scan or floor > self.run.alpha or null.leaves_no_room:
                 break
-            sets = self.scan.sets(null.observed, null) if turn or self.drawn else []
+            sets = self.scan.sets(null.in_full, null) if turn or self.drawn else []
             assert self.first is not None
             found, evidence = self._strongest(null, sets) if turn else self.first
             if (evidence and evidence.certifies(self.run.alpha)) or (evidence and not turn and not self.drawn):
                 fields = evidence.fields(floor)
             elif self.drawn:
+                sets = sets if null.in_full is null.observed else self.scan.sets(null.observed, null)
                 pvalues = [self.drawn.pvalue_if(each.test, each.statistic, nth) for nth, each in enumerate(sets)]
                 places, calibration = self.drawn.places(found.test), self.drawn.calibration
                 z = ([each.statistic for each in sets] - calibration.centre[places]) / calibration.spread[places]
-                found = refined(null.observed, null, sets[int(z.argmax())])
+                found = refined(null.in_full, null, sets[int(z.argmax())])
                 fields = {"pvalue": max(min(pvalues), floor), "accuracy": "exact" if null.exact else "approximate"}
             else:
                 break
@@ -117,7 +118,7 @@ class _Listing:
             return float(found.statistic - cost_of(null.ties.n, len(found.members), null.sides))
 
         start = max(sets, key=worth)
-        found = max(refined(null.observed, null, start), start, key=worth)
+        found = max(refined(null.in_full, null, start), start, key=worth)
         evidence = null.evidence(found.statistic, found.members, found.sides)
         return found, evidence and evidence._replace(nats=evidence.nats + worth(found) - found.statistic)
 
