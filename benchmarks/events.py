@@ -1,4 +1,4 @@
-"""Event logs: `python benchmarks/events.py rings|peer|level|scale [DRAWS or EVENTS]`.
+"""Event logs: `python benchmarks/events.py rings|peer|timing|scale [DRAWS or EVENTS]`.
 
 `peer` needs coordination-network-toolkit, which is not among the project's dependencies.
 """
@@ -103,13 +103,8 @@ def peer(draws=5):
         print(f"| {ring} | " + "{:.2f}, {:g}, {:.2f} | {:.2f}, {:g}, {:.2f} |".format(*np.median(rows, axis=0)))
 
 
-def level(draws=20):
-    def permuted(name):
-        def draw(rng):
-            entries, table = log(name).graph.entries, log(name)
-            return np.c_[rng.permutation(entries.u), entries.v - table.rows, entries.columns["time"]]
-
-        return draw
+def timing(draws=20):
+    """How often a group is called synchronised where none is. `events_level.py` has the verdict's level."""
 
     def within_items(model):
         return lambda rng: planted.nulls.ItemTimes().fit(model.sample(rng=rng).data).sample(rng=rng)
@@ -118,8 +113,6 @@ def level(draws=20):
         return lambda rng: PlantedCoaction(0, 0, **parameters).sample(rng=rng).data
 
     settings = {
-        "Russian, accounts permuted": permuted("Russian"),
-        "Bitcoin, accounts permuted": permuted("Bitcoin"),
         "Russian with a ring, times permuted in items": within_items(HiddenCoaction(log("Russian"), 10, 8, viral=True)),
         "Bitcoin, times permuted in items": within_items(HiddenCoaction(log("Bitcoin"), 0, 0)),
         "Bursts of a minute": simulated(burst=60),
@@ -131,7 +124,7 @@ def level(draws=20):
         found = timed = 0
         for seed in range(draws):
             data = draw(np.random.default_rng(seed))
-            result = planted.detect(data, rng=0, jobs=1, **({"time": 3} if isinstance(data, np.ndarray) else {}))
+            result = planted.detect(data, rng=0, jobs=1)
             found += result.detected
             timed += any(group.kind == "synchronised" for group in result.groups)
         print(f"| {name} | {draws} | {found} | {timed} |")
@@ -160,4 +153,4 @@ def scale(events=1_000_000):
 
 
 if __name__ == "__main__":
-    {"rings": rings, "peer": peer, "level": level, "scale": scale}[sys.argv[1]](*map(int, sys.argv[2:]))
+    {"rings": rings, "peer": peer, "timing": timing, "scale": scale}[sys.argv[1]](*map(int, sys.argv[2:]))

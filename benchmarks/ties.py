@@ -1,13 +1,11 @@
-"""Signed, weighted and directed networks: `python benchmarks/ties.py power|level [DRAWS [PART OF A NAME]]`."""
+"""Groups hidden in signs, weights and arcs: `python benchmarks/ties.py [DRAWS [PART OF A NAME]]`."""
 
 import sys
-from dataclasses import replace
 
 import numpy as np
-from common import f1, network, rate
+from common import f1
 
 import planted
-from planted.data.ties import Ties
 from planted.models import PlantedArcs, PlantedFactions, PlantedWeights
 
 HIDDEN = {
@@ -36,68 +34,5 @@ def power(draws=10, only=""):
             print(f"| {name} | {found.sum():.0f} of {draws} | {np.median(score):.2f} | {further.sum():.0f} |")
 
 
-def counts(rng, mean, spread, shape=None):
-    """Poisson counts on all pairs of 120 vertices from their strengths; with a gamma `shape`, overdispersed."""
-    strengths, (u, v) = rng.lognormal(0, spread, 120), np.triu_indices(120, 1)
-    means = mean * strengths[u] * strengths[v] * (rng.gamma(shape, 1 / shape, len(u)) if shape else 1)
-    ties = Ties(120, u, v, rng.poisson(means).astype(float))
-    return ties.where(ties.values > 0).as_graph()
-
-
-def on_ties_of(name, rng, values):
-    """Values on a real network's ties, as a function of one normal effect at each end."""
-    graph = network(name)
-    ties, effects = Ties.summed(graph.n, *graph.pairs, np.ones(graph.m)), rng.normal(size=graph.n)
-    return replace(ties, values=values(effects[ties.u] + effects[ties.v], rng)).as_graph()
-
-
-def disliked(effect, rng):
-    return np.where(1.5 * effect + 1.5 + rng.logistic(size=len(effect)) > 0, 1.0, -1.0)
-
-
-def exponential(effect, rng):
-    return rng.exponential(np.exp(effect))
-
-
-def small_counts(effect, rng):
-    return 1.0 + rng.poisson(np.exp(effect / 2))
-
-
-def shuffled_arcs(rng):
-    """The links among the first 400 of the political blogs."""
-    blogs = network("polblogs.gml")
-    arcs = Ties.arcs_of(blogs)
-    return planted.nulls.Directions().fit(arcs.where(arcs.v < 400).as_graph(directed=True)).sample(rng=rng)
-
-
-WEIGHTED, DIRECTED = {"weighted": True}, {"directed": True}
-NULLS = {
-    "Signs: random in G(80, 0.2)": (lambda rng: PlantedFactions(80, 0).sample(rng=rng).data, {}),
-    "Signs: some vertices disliked, on air routes": (lambda rng: on_ties_of("USAir97.net", rng, disliked), {}),
-    "Weights: lognormal in G(80, 0.2)": (lambda rng: PlantedWeights(80, 0).sample(rng=rng).data, WEIGHTED),
-    "Weights: Poisson, sparse": (lambda rng: counts(rng, 0.1, 1.0), WEIGHTED),
-    "Weights: Poisson, dense": (lambda rng: counts(rng, 1.0, 0.8), WEIGHTED),
-    "Weights: negative binomial": (lambda rng: counts(rng, 0.5, 1.0, shape=0.5), WEIGHTED),
-    "Weights: exponential, on air routes": (lambda rng: on_ties_of("USAir97.net", rng, exponential), WEIGHTED),
-    "Weights: counts, on characters": (lambda rng: on_ties_of("asoiaf-all-edges.csv", rng, small_counts), WEIGHTED),
-    "Arcs: a hierarchy in G(80, 0.15)": (lambda rng: PlantedArcs(80, 0, 0.15).sample(rng=rng).data, DIRECTED),
-    "Arcs: links between blogs, shuffled": (shuffled_arcs, DIRECTED),
-}
-
-
-def level(draws=40, only=""):
-    """With 19 null draws, the fewest that reach 0.05."""
-    print("| Data | Rejected | Rate | 95% interval |")
-    for name, (draw, options) in NULLS.items():
-        if only in name:
-            results = (
-                planted.detect(
-                    draw(np.random.default_rng(seed)), resamples=19, max_groups=0, rng=seed, jobs=1, **options
-                )
-                for seed in range(draws)
-            )
-            print(f"| {name} | {rate(sum(result.detected for result in results), draws)} |", flush=True)
-
-
 if __name__ == "__main__":
-    {"power": power, "level": level}[sys.argv[1]](*map(int, sys.argv[2:3]), *sys.argv[3:])
+    power(*map(int, sys.argv[1:2]), *sys.argv[2:])
