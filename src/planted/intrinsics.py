@@ -1,7 +1,6 @@
 """Machine operations that kernels need and Numba lacks. LLVM lowers each to what the CPU offers.
 
-Arrays passed to them must be contiguous. Numba's cache does not notice edits to this file: after one,
-delete the `__pycache__` folders.
+Arrays passed to them must be contiguous.
 """
 
 from collections.abc import Callable

@@ -359,6 +359,8 @@ class Result:
             ]
             for key, single in {"reach": Reach, "spectrum": Spectrum}.items():
                 values[key] = None if values[key] is None else _whole(single, values[key], schema)
+            if "kind" not in values["input"]:
+                raise KeyError("kind")
             return _whole(cls, values, schema)
         except KeyError as error:
             raise InputError(f"the stored result is incomplete or altered: it has no field {error}") from error

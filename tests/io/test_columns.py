@@ -10,7 +10,7 @@ from scipy import sparse
 
 from planted import InputError, read
 
-GENES = Path(__file__).with_name("cases") / "matrices" / "gene_counts.txt"
+GENES = Path(__file__).parents[1] / "arrays/cases/gene_counts.txt"
 VALUES = np.random.default_rng(0).integers(2, 90, (8, 4)).astype(float)
 FRAME = pd.DataFrame(VALUES, [f"r{i}" for i in range(8)], list("abcd"))
 

@@ -109,3 +109,8 @@ def test_blocks_in_a_workbook_or_in_parquet(tmp_path):
     pl.DataFrame(blocks).write_parquet(tmp_path / "blocks.parquet")
     for path in tmp_path.iterdir():
         assert block_numbers(GRAPH, path).tolist() == [0, 0, 1, 1, 0]
+
+
+def test_labels_that_look_alike_are_matched():
+    graph = read([("Zo\u00eb Ng", "b"), ("b", "c")], vertices=["Zoe\u0308\u00a0Ng", "b", "c"])
+    assert (graph.labels[0], graph.m) == ("Zo\u00eb Ng", 2)

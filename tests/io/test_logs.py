@@ -167,3 +167,14 @@ def test_ids_among_measurements_are_to_be_dropped(load):
     with pytest.raises(InputError, match="--drop site_id"):
         load(frame.to_csv(index=False))
     assert load(frame.to_csv(index=False), drop="site_id").values.shape == (ROWS, 3)
+
+
+def test_a_row_of_group_names_above_the_header_is_a_title(load, contents):
+    content = log("ts=unix,account=user,url=item").to_csv(index=False)
+    assert contents(load("Details,,Values\n" + content)) == contents(load(content))
+
+
+@pytest.mark.parametrize("shown", ["({})", "{}-", "\u2212{}"])
+def test_negative_ratings_keep_their_signs_however_they_are_shown(load, shown):
+    graph = load(f"from,to,rating\na,b,{shown.format(3)}\nb,c,2\nc,a,{shown.format(1.5)}\n")
+    assert graph.entries.columns["weight"].tolist() == [-3, 2, -1.5]

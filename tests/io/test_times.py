@@ -80,3 +80,9 @@ def test_a_period_or_a_duration_is_no_time_unless_it_is_named(load, name):
     content = LOG.assign(**{name: 2000 + np.arange(24) % 4}).to_csv(index=False)
     assert "time" not in load(content).graph.entries.columns
     assert seconds(load(content, time=name))[1] == 2001
+
+
+@pytest.mark.parametrize("name", ["date", "timestamp"])
+def test_a_spreadsheets_day_numbers_are_dates(load, name):
+    content = LOG.assign(**{name: SECONDS / 86_400 + 25_569}).to_csv(index=False)
+    np.testing.assert_allclose(seconds(load(content)), SECONDS, rtol=0, atol=0.001)

@@ -157,3 +157,9 @@ def test_a_write_that_finds_no_room_names_its_file(tmp_path, name):
 def test_a_label_that_is_no_text_names_the_file(tmp_path, name):
     with pytest.raises(InputError, match=f"{name}: .*surrogate"):
         write(Graph.from_edges(2, [0], [1], ["a\ud800", "b"]), tmp_path / name)
+
+
+def test_of_two_files_written_together_the_one_that_failed_is_named(tmp_path):
+    with pytest.raises(OSError, match=r"inner\.csv"), replacing(tmp_path / "outer"), replacing(tmp_path / "inner.csv"):
+        raise OSError(28, "No space left on device")
+    assert not list(tmp_path.iterdir())

@@ -59,6 +59,8 @@ def replacing(path: PathLike, protect: Iterable[PathLike | None] = ()) -> Iterat
         # Polars reports a full disk as an error of its own, and the system names the temporary or no file.
         if not isinstance(error, OSError) and not type(error).__module__.startswith("polars"):
             raise
+        if os.fspath(getattr(error, "filename", None) or temporary) != str(temporary):
+            raise  # It names another file, which was being written inside this block.
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
         raise OSError(getattr(error, "errno", None) or errno.EIO, cause, os.fspath(path)) from error
     finally:

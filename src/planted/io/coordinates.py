@@ -134,16 +134,7 @@ def _order(labels: Sequence[Any] | None, length: int, rows: Rows) -> list[int]:
                 f"like {some(rows.labels, 3)}"
             )
         return list(range(length))
-    row_of: dict[int, int] = {}
-    for at, label in enumerate(labels):
-        if (vertex := rows.get(label)) is not None and row_of.setdefault(vertex, at) != at:
-            raise InputError(f"{_OPTION} has several rows for {quoted(label)}")
-    if missing := [label for vertex, label in enumerate(rows.labels) if vertex not in row_of]:
-        raise InputError(
-            f"{_OPTION} has no row for {count(len(missing), 'vertex', 'vertices')}: {some(missing)}; "
-            f"its labels look like {some(labels, 3)}"
-        )
-    return [row_of[vertex] for vertex in range(len(row_of))]
+    return rows.places(labels, "coordinates", "vertex", "vertices")
 
 
 def _numbers(cells: list[Any], name: str, rows: Rows) -> NDArray[np.float64]:

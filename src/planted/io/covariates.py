@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 from planted.data import Array, Data, Graph
 from planted.errors import InputError
 from planted.io import source as sources
+from planted.io.labels import Rows
 from planted.io.limits import check_cells
 from planted.io.options import flag
 from planted.io.tabular import words
 from planted.io.tabular.numbers import parse_numbers
 from planted.io.tabular.sidecar import file_cells
 from planted.io.tabular.top import by_column
-from planted.text import count, quoted, some
+from planted.text import quoted, some
 
 _OPTION = flag("covariates")
 _NO_CATEGORY = ("", "na", "n/a", "#n/a", "<na>", "nan", "null")
@@ -51,19 +52,18 @@ def design_matrix(data: Data, covariates: Any, mode: int, encoding: str | None =
         raise InputError(
             f"{_OPTION} does not apply to {'a network' if isinstance(data, Graph) else 'a two-mode table'}"
         )
-    size = data.values.shape[mode]
+    size, known = data.values.shape[mode], Rows(data, mode)
     labelled = bool(data.labels) and data.labels[mode] is not None
-    labels = data.names(mode, np.arange(size))
-    texts = list(map(str, labels))
+    texts = list(map(str, known.labels))
     if sources.is_source(covariates):
         columns = _from_file(covariates, texts if labelled else [], size, encoding)
     else:
-        columns = _from_object(covariates, labels, labelled)
+        columns = _from_object(covariates, known.labels, labelled)
     if len({len(column.items) for column in columns}) > 1:
         raise InputError(f"the columns of {_OPTION} must all be equally long")
     key = _key(columns, texts) if labelled or isinstance(covariates, Mapping) else None
     if key is not None:
-        rows = _rows_by_label(key, texts)
+        rows = known.places(key.items, "covariates", "observation")
     elif columns and len(columns[0].items) != size:
         raise InputError(
             f"{_OPTION} must have one row for each of {size:,} observations; got {len(columns[0].items):,}"
@@ -166,22 +166,6 @@ def _key(columns: list[_Column], labels: list[str]) -> _Column | None:
             c for c in worded if (c is columns[0] or words.is_text(c.items[0])) and 2 * found(c) > len(wanted)
         ]
     return max(candidates, key=found, default=None)
-
-
-def _rows_by_label(key: _Column, labels: list[str]) -> list[int]:
-    given = list(map(str, key.items))
-    if given == labels:
-        return list(range(len(labels)))
-    wanted, row_of = set(labels), dict[str, int]()
-    for row, label in enumerate(given):
-        if row_of.setdefault(label, row) != row and label in wanted:
-            raise InputError(f"{_OPTION} has several rows for {quoted(label)}")
-    if missing := [label for label in labels if label not in row_of]:
-        raise InputError(
-            f"{_OPTION} has no row for {count(len(missing), 'observation')}: {some(missing)}; "
-            f"its labels look like {some(given, 3)}"
-        )
-    return [row_of[label] for label in labels]
 
 
 def _encoded(column: _Column, labels: list[str]) -> NDArray[Any]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 from unicodedata import normalize
 
@@ -25,28 +26,38 @@ _BLOCK_HEADINGS = ("block", "community", "cluster", "group", "class", "departmen
 class Rows:
     """Finds rows by label. Labels go by their text, so the number 7 finds the "7" of a file."""
 
-    def __init__(self, data: Data) -> None:
-        size = data.n if isinstance(data, Graph) else data.rows if isinstance(data, Table) else data.values.shape[0]
-        everyone = np.arange(size)
-        self.labels = data.names(everyone) if isinstance(data, Graph) else data.names(0, everyone)
-        self.number: dict[str, int] = {}
-        self.shared: set[str] = set()
-        for i, label in enumerate(map(str, self.labels)):
-            if self.number.setdefault(label, i) != i:
-                self.shared.add(label)
+    def __init__(self, data: Data, mode: int = 0) -> None:
+        size = data.n if isinstance(data, Graph) else data.rows if isinstance(data, Table) else data.values.shape[mode]
+        self.labels = data.names(np.arange(size)) if isinstance(data, Graph) else data.names(mode, np.arange(size))
+        self.number = {str(label): i for i, label in enumerate(self.labels)}
+        self.shared = {str(label) for i, label in enumerate(self.labels) if self.number[str(label)] != i}
+
+    @cached_property
+    def _alike(self) -> dict[str, str]:
+        return {_as_seen(text): text for text in self.number if not text.isascii()}
 
     def get(self, label: Any) -> int | None:
-        text = str(label)
-        if text not in self.number and text.startswith("'"):
-            text = text[1:]  # How a label is kept from becoming a formula in a spreadsheet.
-        if text not in self.number:
-            text = next(
-                (form for form in (normalize("NFC", text), normalize("NFD", text)) if form in self.number),
-                text,
-            )
+        if (text := str(label)) not in self.number:
+            text = _as_seen(text.removeprefix("'"))  # The mark that keeps a label from becoming a formula.
+            text = self._alike.get(text, text)
         if text in self.shared:
             raise InputError(f"the label {quoted(text)} belongs to several rows")
         return self.number.get(text)
+
+    def places(self, given: Sequence[Any], option: str, *noun: str) -> list[int]:
+        """Where each row's label is in `given`, which may hold others too."""
+        if list(map(str, given)) == list(map(str, self.labels)):
+            return list(range(len(given)))
+        place: dict[int, int] = {}
+        for at, label in enumerate(given):
+            if (row := self.get(label)) is not None and place.setdefault(row, at) != at:
+                raise InputError(f"{flag(option)} has several rows for {quoted(label)}")
+        if missing := [label for row, label in enumerate(self.labels) if row not in place]:
+            raise InputError(
+                f"{flag(option)} has no row for {count(len(missing), *noun)}: {some(missing)}; "
+                f"its labels look like {some(given, 3)}"
+            )
+        return [place[row] for row in range(len(place))]
 
     def find(self, labels: Sequence[Any], option: str, advice: str = "") -> NDArray[np.int64]:
         found = [self.get(label) for label in labels]
@@ -56,6 +67,10 @@ class Rows:
                 f"the data's labels look like {some(self.labels, 3)}{advice}"
             )
         return np.array(found, np.int64)
+
+
+def _as_seen(text: str) -> str:
+    return normalize("NFC", text).replace("\u00a0", " ")
 
 
 def group_rows(data: Data, group: Any, encoding: str | None = None) -> NDArray[np.int64]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from planted.errors import InputError
 from planted.io.options import flag
-from planted.io.tabular.words import MISSING
+from planted.io.tabular.words import MISSING, is_serial_date
 from planted.text import quoted, some
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ _CLOCK = (
 _FILLER = re.compile(r"(?i)\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\bat\b|[\W_]")
 _PLAIN = ("%Y %m %d", "%Y%m%d", "%Y %b %d", "%d %b %Y", "%b %d %Y", "%d %B %Y", "%B %d %Y", "%d %b %y")
 _ORDERS = {True: ("%d %m %Y", "%d %m %y"), False: ("%m %d %Y", "%m %d %y")}
+_DAYS_TO_1970 = 25_569
 _UNIX_ENDS = 1e11
 """In seconds this is the year 5138, and in milliseconds 1973: a larger time is in a finer unit."""
 
@@ -53,9 +54,11 @@ def seconds(times: Any, day_first: bool | None = None) -> NDArray[np.float64]:
 
 
 def _from_numbers(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Unix times in any unit, or dates such as 20240131 and 20240131235959. Other numbers are taken as seconds."""
+    """Unix times in any unit, dates such as 20240131 and 20240131235959, a spreadsheet's days, or else seconds."""
     known = numbers[np.isfinite(numbers)]
     low, high, unit = known.min(initial=np.inf), known.max(initial=0), 1.0
+    if is_serial_date(low, high):
+        return np.round((numbers - _DAYS_TO_1970) * 86_400, 3)
     for scale in (1, 10**6):
         if 1900e4 * scale < low <= high < 2100e4 * scale and not (known % 1).any():
             day, clock = np.divmod(numbers, scale)

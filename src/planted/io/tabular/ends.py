@@ -121,6 +121,11 @@ def _holds_times(column: Column) -> bool:
     return words.is_date(column) or (words.is_unix_time(column) and words.is_sorted(column))
 
 
+def _holds_days(column: Column) -> bool:
+    days = [int(cell[:5]) if re.fullmatch(r"[0-9]{5}([.,]\d*)?", cell) else 0 for cell in column if cell]
+    return words.is_serial_date(min(days), max(days))
+
+
 def _twins(header: list[str], left: list[int]) -> tuple[int, int] | None:
     """The only two columns that are named alike but for 1 and 2, or A and B."""
     stems: dict[str, list[tuple[str, int]]] = {}
@@ -177,7 +182,7 @@ def _details(layout: Layout, ends: tuple[int, int], options: ReadOptions) -> dic
         found |= _times(layout, others)
         if found["weight"] is None:  # Ratings and signs are weights if some are negative.
             rated = (j for j, name in others if words.key(name) in ("sign", "rating", "trust", "vote"))
-            found["sign"] = next((j for j in rated if mostly_numbers(layout.columns[j])), None)
+            found["sign"] = next((j for j in rated if any(map(words.is_number, layout.columns[j]))), None)
     else:
         dated = (j for j, column in enumerate(layout.columns) if words.is_unix_time(column) or words.is_date(column))
         found["time"] = next((j for j in dated if j not in ends), None)
@@ -207,7 +212,7 @@ def _times(layout: Layout, others: list[tuple[int, str]]) -> dict[str, int | Non
     columns, named = layout.columns, [(j, name) for j, name in others if words.is_time(name)]
     dated = [j for j, _ in others if words.is_date(columns[j])]
     numbers = [j for j, name in named if words.is_instant(name) and mostly_numbers(columns[j])]
-    numbers += [j for j, _ in named if words.is_unix_time(columns[j])]
+    numbers += [j for j, _ in named if words.is_unix_time(columns[j]) or _holds_days(columns[j])]
     numbers += [j for j, name in others if not words.is_id(name, loosely=True) and _holds_times(columns[j])]
     clocks = [j for j, _ in others if any(columns[j]) and all(map(_CLOCK.fullmatch, filter(None, columns[j])))]
     days = [j for j in dated if j not in clocks and ":" not in "".join(columns[j])]

@@ -132,7 +132,7 @@ def _on_one_scale(columns: list[Column]) -> bool:
 def _refuse_measures(columns: list[Column]) -> None:
     """Numbers with units are text, so that a matrix of them would pass for pairs of names."""
     found = [[*filter(words.is_measure, column)] for column in columns[1:3]]
-    if len(columns) > 2 and all(2 * len(cells) > len(columns[0]) for cells in found):
+    if len(columns) > 2 and all(5 * len(cells) > len(columns[0]) for cells in found):
         raise InputError(
             f"its cells look like numbers with units, such as {quoted(found[0][0])}: save them as plain numbers, "
             f"or give {flag('layout', 'edges')} if they are names"

@@ -21,10 +21,11 @@ def parse_numbers(
     numbers = cells.cast(pl.Float64, strict=False)
     if numbers.null_count() > cells.null_count() or decimal == ",":
         plain = cells.str.to_lowercase().str.replace("\u2212", "-", literal=True)
+        plain = plain.str.replace(r"^\((.+)\)$|^(.*[^-])-$", "-${1}${2}")  # Negatives as accountants write them.
         plain = _without_symbols(plain.replace({"true": "1", "false": "0"}))
         decimal = decimal or _decimal_mark(plain, place, strict)
         numbers = _with_point(plain, decimal).cast(pl.Float64, strict=False)
-        numbers = (numbers / 100).zip_with(cells.str.ends_with("%").fill_null(False), numbers)
+        numbers = (numbers / 100).zip_with(cells.str.contains("%", literal=True).fill_null(False), numbers)
         bad = numbers.is_null() & ~plain.is_in(list(MISSING)).fill_null(True)
         if strict and bad.any():
             first = int(bad.arg_true()[0])

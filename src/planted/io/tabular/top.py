@@ -138,9 +138,16 @@ def title_rows(rows: list[Cells], options: ReadOptions) -> int:
         else:
             misfit = len(cells) not in (len(below[-1]), width, width - 1) or 2 * len(filled) < width - 1
             is_title = misfit and numeric and is_text(cells[0]) and not any(map(is_number, filled[2:]))
-        if not is_title:
+        if not (is_title or _groups_headings(cells, rows[i + 1], below[-1])):
             return i
     return len(rows) - 1
+
+
+def _groups_headings(cells: Cells, under: Cells, data: Cells) -> bool:
+    """Whether a row with gaps names groups of columns, above a full row of their headings."""
+    gapped = not all(cells[1 : len(under)]) and all(map(is_text, filter(None, cells)))
+    heads = words.headings(under) > 1 or any(map(is_number, data[1:]))
+    return gapped and heads and all(map(is_text, under))
 
 
 def _has_header(first: Cells, rest: list[Cells], options: ReadOptions) -> bool:

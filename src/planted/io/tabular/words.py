@@ -153,6 +153,11 @@ def is_unix_time(cells: Sequence[str]) -> bool:
     return any(cells) and all(pattern.fullmatch(cell) for cell in cells if cell)
 
 
+def is_serial_date(low: float, high: float) -> bool:
+    """Whether numbers in this range are a spreadsheet's days, from 1990 to 2035."""
+    return 32_874 <= low <= high < 49_675
+
+
 def is_sorted(cells: Sequence[str]) -> bool:
     """Whether the cells mostly differ and run one way, as the ids and times of a log do."""
     order = [(len(cell.partition(".")[0]), cell) for cell in cells]
