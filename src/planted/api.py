@@ -295,7 +295,11 @@ def count_triangles(data: Any, *, jobs: int | None = None) -> int:
     """
     from planted.counting import triangles
 
+    return triangles.count_triangles(as_network(data), Run.start(0, jobs=jobs).jobs)
+
+
+def as_network(data: Any) -> Graph:
     graph = data if isinstance(data, Graph | Table) else load(data, ReadOptions(kind="graph", two_mode=False))
     if not isinstance(graph, Graph):
         raise InputError("triangles are counted in a one-mode network; a two-mode table has none")
-    return triangles.count_triangles(graph, Run.start(0, jobs=jobs).jobs)
+    return graph

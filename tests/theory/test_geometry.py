@@ -145,6 +145,20 @@ def test_phase(alpha, beta, name):
     assert theory.phase(alpha, beta).name == name
 
 
+@pytest.mark.parametrize("q", [None, 0.3])
+def test_the_statistic_of_a_graph_is_the_sum_over_its_triples(q):
+    upper = np.triu(np.random.default_rng(0).random((12, 12)) < 0.4, 1)
+    a = upper - (upper.sum() / 66 if q is None else q)
+    slow = sum(a[i, j] * a[j, k] * a[i, k] for i, j, k in combinations(range(12), 3))
+    assert theory.triangle_statistic(upper | upper.T, q) == pytest.approx(slow)
+
+
+def test_theorems_1_and_3_are_stated_in_full():
+    values = {f"{c.theorem}{c.part}": c.value for c in theory.conditions(10_000, 200, 4, 0.5, degree=5)}
+    assert sorted(values) == ["1a", "1b", "1c", "2a", "2b", "3a", "3b", "3c", "3d", "3e"]
+    assert [values[key] for key in ("1c", "3c", "3d", "3e")] == pytest.approx([1 / 16, 2, 1.20534, 16], rel=1e-5)
+
+
 def test_conditions():
     assert [c.value for c in theory.conditions(100, 10, 4, 0.5)][2] == 0.25
     assert [c.theorem for c in theory.conditions(100, 10, 4, 0.5, p=0.8)] == [4]

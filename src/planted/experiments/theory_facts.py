@@ -72,7 +72,7 @@ def planted_geometry(
         yield from _simulated("low_degree_norm_squared", f"squared norm of L to degree {degree}", norm)
         yield from _likelihood(n, k, d, q)
         yield from phase(math.log(d, n), math.log(k, n))
-        yield from _conditions(n, k, d, q, None)
+        yield from _conditions(n, k, d, q, None, degree)
 
 
 def geometric(n: int, d: int | None = None, q: float = 0.5, alpha: float = 0.05, power: float = 0.9) -> Facts:
@@ -230,9 +230,9 @@ def _likelihood(n: int, k: int, d: int, q: float) -> Facts:
         yield Fact("risk_lower_bound", "no test has a risk below (eq. 72)", theory.risk_lower_bound(second), _PROVED)
 
 
-def _conditions(n: int, k: int, d: int, q: float, p: float | None) -> Facts:
-    for number, each in enumerate(theory.conditions(n, k, d, q, p)):
-        key, label = f"theorem_{each.theorem}{'ab'[number % 2]}", f"Theorem {each.theorem}: {each.expression}"
+def _conditions(n: int, k: int, d: int, q: float, p: float | None, degree: int = 3) -> Facts:
+    for each in sorted(theory.conditions(n, k, d, q, p, degree), key=lambda each: (each.theorem, each.part)):
+        key, label = f"theorem_{each.theorem}{each.part}", f"Theorem {each.theorem} ({each.part}): {each.expression}"
         yield Fact(key, label, each.value, f"asymptotic; {each.needs}: {each.conclusion}")
 
 

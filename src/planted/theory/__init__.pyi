@@ -27,6 +27,7 @@ from .signed_triangles import (
     triangle_power_bound as triangle_power_bound,
     triangle_risk as triangle_risk,
     triangle_risk_bound as triangle_risk_bound,
+    triangle_statistic as triangle_statistic,
 )
 from .sphere import (
     cap_mass as cap_mass,

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scipy import special
 
@@ -25,6 +25,24 @@ class Cumulants(NamedTuple):
     variance: float
     third: float
     fourth: float
+
+
+def triangle_statistic(graph: Any, q: float | None = None) -> float:
+    """T, the sum over all triples of (A_ij - q)(A_jk - q)(A_ki - q), for a network. Exact.
+
+    `graph` is anything that `planted.read` takes. Under G(n,q), T has the `triangle_null_cumulants`. Without `q` it is
+    centred at the network's own density, and has the `triangle_gnm_moments` among the networks with as many edges.
+
+    >>> import networkx
+    >>> triangle_statistic(networkx.complete_graph(5), q=0.5)
+    1.25
+    """
+    from planted.api import as_network
+    from planted.counting.triangles import signed_triangles
+
+    q = None if q is None else real_number("q", q, 0, 1)
+    graph = as_network(graph)
+    return signed_triangles(graph, graph.density if q is None else q)
 
 
 def triangle_null_cumulants(n: int, q: float) -> Cumulants:
