@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from planted.embedding import Embedding
 
 _READING = tuple(field.name for field in fields(ReadOptions))
-_TESTING = tuple(field.name for field in fields(Options) if field.name not in ("blocks", "group", "covariates"))
+_TESTING = tuple(field.name for field in fields(Options) if field.name not in ("blocks", "group", "covariates", "coordinates"))
 
 
 def detect(
@@ -31,6 +31,7 @@ def detect(
     kind: str | None = None,
     null: Any = "auto",
     blocks: Any = None,
+    coordinates: Any = None,
     test: Any = "auto",
     size: int | None = None,
     group: Any = None,
@@ -84,6 +85,9 @@ def detect(
             whose `fit(data, rng=)` returns something with `sample(rng=)`.
         blocks: Known communities: a file of `vertex block` pairs, a mapping from label to block, a list
             of sets of labels, or one block for each vertex in the order of `planted.read(data).labels`.
+        coordinates: The vertices' known places, as latitude and longitude or x, y, ...: a file, a data frame, a
+            mapping from label to place, or an array. The null is then "distance": groups must be more than
+            nearness and the degrees explain.
         test: For a graph, "auto" (all that apply), "triangles" (the signed-triangle count alone), "scan"
             (the search for a geometric group), "dense" (the search for a dense one), "exact-scan" or
             "exact-dense" (the same over every set of `size` vertices). For a matrix or a tensor, "auto"
@@ -140,7 +144,8 @@ def detect(
     run = Run.start(rng, alpha=alpha, resamples=resamples, jobs=jobs, progress=progress)
     reading = ReadOptions(**{name: given[name] for name in _READING})
     options = Options(**{name: given[name] for name in _TESTING})
-    if sum(isinstance(source, str) and source == "-" for source in (data, blocks, group, vertices, covariates)) > 1:
+    sources = data, blocks, group, vertices, covariates, coordinates
+    if sum(isinstance(source, str) and source == "-" for source in sources) > 1:
         raise InputError("only one input can come from standard input")
     loaded = load(data, reading)
     if blocks is not None:
@@ -153,6 +158,11 @@ def detect(
         design = design_matrix(loaded, covariates, int(variables == "rows"), encoding)
         options = replace(options, covariates=design)
         given["covariates"] = covariates if is_source(covariates) else design
+    if coordinates is not None:
+        from planted.io.coordinates import read_coordinates
+
+        options = replace(options, coordinates=read_coordinates(loaded, coordinates, encoding))
+        given["coordinates"] = coordinates if is_source(coordinates) else options.coordinates
     plan = _kind(loaded)
     checked = _checked(options, plan)
     with single_threaded_blas(), on_cluster(run, cluster) as run:
@@ -253,6 +263,8 @@ def _setting(name: str, value: Any) -> Any:
         return title(value)
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
+    if name == "coordinates":
+        return {axis: values.tolist() for axis, values in value.items()}
     if name == "blocks" and hasattr(value, "items"):
         return {str(label): str(block) for label, block in value.items()}
     if isinstance(value, set | frozenset):

@@ -36,8 +36,9 @@ class Detector(NamedTuple):
 class NullEntry(NamedTuple):
     """A null. `explains` ends "more structure than ...", and `keeps` says what it takes as given.
 
-    `sentences` holds the report's account of it for each kind of data. One that users can ask for by name has a
-    `maker`, and the `kinds` that take it. Any of its `options` selects it, and the first is its maker's argument.
+    `sentences` holds the report's account of it for each kind of data. One that users can ask for by name has the
+    `kinds` that take it, and a `maker` or else a plan of its own. Any of its `options` selects it, and the first is its
+    maker's argument.
     """
 
     explains: str
@@ -49,7 +50,7 @@ class NullEntry(NamedTuple):
 
 
 _ALWAYS = ("null", "test", "max_groups")
-_NETWORK = ("blocks", "group", "size", "dimension", "density", "inside", "effort")
+_NETWORK = ("blocks", "coordinates", "group", "size", "dimension", "density", "inside", "effort")
 _MATRIX = ("known_noise", "samples", "independent", "variables", "covariates")
 
 PLANS = {
@@ -119,6 +120,13 @@ NULLS = {
         "nulls.graphs:NumberedBlocks",
         ["graph"],
         ["blocks"],
+    ),
+    "distance": NullEntry(
+        "distance and the degrees explain",
+        "degrees, and the given places",
+        {"graph": "each pair is joined by a chance that is fitted to its distance and to how busy its two ends are"},
+        kinds=["graph"],
+        options=["coordinates"],
     ),
     "fitted blocks": _FITTED,
     "communities": _FITTED,

@@ -168,8 +168,8 @@ class Result:
     how a network's structure is spread: in "groups", through the "whole" network in one shape, or
     "diffuse". `labels` names the entries of the components' factors, one list or None a mode.
     `log10_evalue` is the tests' strongest evidence, and `accuracy` says what kind of figure `pvalue` is.
-    `settings` holds the options that repeat the run. `data` is kept for figures and `estimate` for
-    `denoised`, and neither is stored.
+    `settings` holds the options that repeat the run. `data` and `coordinates` are kept for figures and
+    `estimate` for `denoised`, and none of them is stored.
     """
 
     detected: bool
@@ -192,6 +192,7 @@ class Result:
     notes: list[str] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)
     data: Data | None = field(default=None, repr=False, compare=False)
+    coordinates: dict[str, NDArray[np.float64]] | None = field(default=None, repr=False, compare=False)
     estimate: Estimate | None = field(default=None, repr=False, compare=False)
 
     def __str__(self) -> str:

@@ -20,6 +20,7 @@ class Options:
     null: Any = "auto"
     test: Any = "auto"
     blocks: NDArray[Any] | None = None
+    coordinates: dict[str, NDArray[Any]] | None = None
     group: NDArray[Any] | None = None
     size: int | None = None
     dimension: int | None = None

@@ -1,6 +1,7 @@
 """How many of a graph's triangles each null accounts for."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -11,7 +12,6 @@ from planted.engine import Run
 from planted.nulls import Ensemble
 from planted.nulls.fitted import Fitted
 from planted.results import Explained
-from planted.shapes.geometry import Geometry
 
 _EDGES_DRAWN, _DRAWS = 2e5, (2, 40)
 """A mean count is taken over draws that hold about so many edges in all, within these limits."""
@@ -26,19 +26,18 @@ def expected_triangles(null: Fitted, run: Run) -> float:
     return float(np.mean(list(run.replicate(partial(_count_of_a_draw, null), stage, draws))))
 
 
-def triangles_of_geometry(geometry: Geometry, edges: int, run: Run) -> float:
-    """The mean count in networks drawn from a fitted geometry, with the doubt in its positions."""
-    return float(
-        np.mean(list(run.replicate(partial(_count_in_space, geometry), "triangles from geometry", _draws(4 * edges))))
-    )
+def triangles_of(draw: Callable[[np.random.Generator], Graph], edges: int, run: Run) -> float:
+    """The mean count in networks drawn from a fitted geometry, or from known distances."""
+    counts = run.replicate(partial(_count_in_space, draw), "triangles from geometry", _draws(4 * edges))
+    return float(np.mean(list(counts)))
 
 
 def _draws(edges: int) -> int:
     return int(np.clip(_EDGES_DRAWN / max(edges, 1), *_DRAWS))
 
 
-def _count_in_space(geometry: Geometry, rng: np.random.Generator) -> int:
-    return count_triangles(geometry.draw(rng))
+def _count_in_space(draw: Callable[[np.random.Generator], Graph], rng: np.random.Generator) -> int:
+    return count_triangles(draw(rng))
 
 
 def _count_of_a_draw(null: Ensemble, rng: np.random.Generator) -> int:

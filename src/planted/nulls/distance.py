@@ -35,6 +35,8 @@ class Schedule(NamedTuple):
 
 SCHEDULE = Schedule()
 
+_MOST_PAIRS = 4_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class Distance:
@@ -45,6 +47,7 @@ class Distance:
     knots: Vector
     curve: Vector
     activities: Vector
+    sampled: tuple[Indices, Indices, Vector]
 
     name = "distance"
 
@@ -53,6 +56,7 @@ class Distance:
         points, intrinsic = _points(coordinates)
         places, at = np.unique(points, axis=0, return_inverse=True)
         nearest = KDTree(places).query(places, [2, min(SCHEDULE.neighbours + 1, len(places))])[0][at]
+        nearest = np.where((nearest > 0) & (nearest < np.inf), nearest, 1)  # All may share one place.
         blur = float(np.quantile(nearest[:, 0], 0.01)) ** 2
         lengths = nearest[:, 1] * ((graph.degrees + 1) / SCHEDULE.neighbours) ** (1 / intrinsic)
         absent, counts = _absent_pairs(graph, points, np.log(lengths) / 2, intrinsic, rng)
@@ -60,8 +64,8 @@ class Distance:
         logs = np.log(squared_distances(points, u, v) + blur) / 2
         grid = np.linspace(0, 1, SCHEDULE.knots)
         knots = np.unique(np.r_[np.quantile(logs[: graph.m], grid), logs.min() + grid * max(np.ptp(logs), 1)].round(4))
-        curve, activities = _regress(graph, u, v, np.r_[np.ones(graph.m), counts], logs, knots)
-        return cls(points, blur, knots, curve, activities)
+        sampled = u, v, np.r_[np.ones(graph.m), counts]
+        return cls(points, blur, knots, *_regress(graph, *sampled, logs, knots), sampled)
 
     def probability(self, u: Any, v: Any) -> Vector:
         logs = np.log(squared_distances(self.points, u, v) + self.blur) / 2
@@ -69,11 +73,17 @@ class Distance:
             special.expit(self.activities[u] + self.activities[v] + np.interp(logs, self.knots, self.curve))
         )
 
-    def among(self, members: Indices) -> Vector:
-        """The matrix of probabilities between `members`, zero on its diagonal."""
-        chances = self.probability(members[:, None], members[None, :])
-        np.fill_diagonal(chances, 0)
-        return chances
+    def degrees_among(self, members: Indices, rng: np.random.Generator) -> Vector:
+        """Each member's expected edges to the others. In a large set it is summed over a sample of them."""
+        some = rng.permutation(members)[: max(_MOST_PAIRS // len(members), 1)]
+        chances = self.probability(members[:, None], some) * (members[:, None] != some)
+        return np.asarray(chances.sum(axis=1) * len(members) / len(some))
+
+    def draw(self, rng: np.random.Generator) -> Graph:
+        """Roughly a network from the null: the pairs that it was fitted on, each kept by its weighted probability."""
+        u, v, counts = self.sampled
+        kept = rng.random(len(u)) < counts * self.probability(u, v)
+        return Graph.from_edges(len(self.points), u[kept], v[kept])
 
 
 def _points(coordinates: Mapping[str, Vector]) -> tuple[Vector, int]:
@@ -84,7 +94,7 @@ def _points(coordinates: Mapping[str, Vector]) -> tuple[Vector, int]:
     else:
         axes = list(coordinates.values())
     points = np.column_stack(axes)
-    points /= np.abs(points).max()
+    points /= np.abs(points).max() or 1
     points -= points.mean(axis=0)
     return points / (points.std() or 1), 2 if on_globe else len(axes)
 

@@ -15,7 +15,7 @@ from planted.engine.evidence import beside_draws, needs_draws
 from planted.errors import InputError, whole_number
 from planted.groups.by_draws import list_communities
 from planted.groups.discovery import Findings, Searches, behind, discover
-from planted.groups.explained import expected_triangles, explain, triangles_of_geometry
+from planted.groups.explained import expected_triangles, explain, triangles_of
 from planted.groups.listing import Stage
 from planted.groups.membership import strongest_component
 from planted.groups.remainder import Remainder
@@ -39,6 +39,10 @@ FITTED = "fitted blocks"
 
 
 def detect_in_network(graph: Graph, options: Options, run: Run) -> Result:
+    if options.null == "distance":
+        from planted.plans.spatial import detect_beyond_distance
+
+        return detect_beyond_distance(graph, options, run)
     _check(graph, options)
     null, triangles = chosen_null(graph, options), count_triangles(graph, run.jobs)
     q = null.q if isinstance(null, Density) else None
@@ -121,7 +125,7 @@ def _search(graph: Graph, triangles: int, null: GraphNull, options: Options, run
     if shape:
         found["shapes"] = shape.rounded
     if shape and shape.geometry:
-        expected["geometry"] = triangles_of_geometry(shape.geometry, graph.m, run)
+        expected["geometry"] = triangles_of(shape.geometry.draw, graph.m, run)
     return found | {"explained": explain(graph, triangles, expected)}
 
 

@@ -10,7 +10,7 @@ from planted.io.atomic import PathLike, replacing
 if TYPE_CHECKING:
     from planted.results import Outcome
 
-FILE_OPTIONS = ("blocks", "group", "vertices", "covariates")
+FILE_OPTIONS = ("blocks", "group", "vertices", "covariates", "coordinates")
 
 
 def output(result: "Outcome", path: PathLike) -> AbstractContextManager[Path]:

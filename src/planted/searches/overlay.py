@@ -35,7 +35,7 @@ class Schedule(NamedTuple):
 SCHEDULE = Schedule()
 
 _ODDS = np.exp(np.arange(-8.0, 5.5))
-_FEWEST = 3
+FEWEST = 3
 
 
 class Found(NamedTuple):
@@ -50,6 +50,9 @@ class Found(NamedTuple):
 class Overlay:
     """`chances` has the null's probability for each of the graph's `pairs`."""
 
+    SETTINGS = math.log(len(_ODDS))
+    """What the choice of f costs."""
+
     def __init__(self, graph: Graph, chances: Vector) -> None:
         self.graph, self.chances = graph, chances
         half = sparse.csr_array((1 / np.maximum(chances, 1e-12), graph.pairs), shape=(graph.n, graph.n))
@@ -58,7 +61,7 @@ class Overlay:
     def judged(self, members: Indices, inside: Any = None) -> Found:
         rarities, k = (self.rarity[members][:, members] if inside is None else inside).data, len(members)
         ratios = np.log1p(np.outer(_ODDS, rarities)).sum(axis=1) / 2 - math.comb(k, 2) * np.log1p(_ODDS)
-        ratio = float(ratios.max()) - math.log(len(_ODDS))
+        ratio = float(ratios.max()) - self.SETTINGS
         return Found(ratio - float(naming_cost(self.graph.n, k, 2)), ratio, _ODDS[ratios.argmax()], members)
 
     def log_odds(self, found: Found) -> Vector:
@@ -71,22 +74,23 @@ class Overlay:
     def search(self, depth: float, rng: np.random.Generator) -> list[Found]:
         """What each start leads to, best first."""
         starts = {start.tobytes(): start for start in self._starts(math.ceil(depth * SCHEDULE.starts), rng)}
-        found = (self.settled(self._peeled(start)) for start in starts.values() if len(start) >= _FEWEST)
+        found = (self.settled(self._peeled(start)) for start in starts.values() if len(start) >= FEWEST)
         return sorted({each.members.tobytes(): each for each in found}.values(), key=lambda each: -each.nats)
 
     def settled(self, found: Found, allowed: Any = True) -> Found:
         """Take in the `allowed` vertices that likely belong and drop the others, for as long as that helps."""
         for _ in range(SCHEDULE.rounds):
             members = np.flatnonzero((self.log_odds(found) > 0) & allowed)
-            if len(members) < _FEWEST or (moved := self.judged(members)).nats <= found.nats:
+            if len(members) < FEWEST or (moved := self.judged(members)).nats <= found.nats:
                 break
             found = moved
         return found
 
     def _starts(self, count: int, rng: np.random.Generator) -> Iterator[Indices]:
+        yield np.flatnonzero(self.graph.degrees)
         for limit in SCHEDULE.surprising:
             rare = Graph(self.graph.n, pairs=tuple(ends[self.chances < limit] for ends in self.graph.pairs))
-            if rare.m < _FEWEST:
+            if rare.m < FEWEST:
                 continue
             yield np.flatnonzero(rare.degrees)
             for resolution in SCHEDULE.resolutions:
@@ -99,7 +103,7 @@ class Overlay:
     def _peeled(self, members: Indices) -> Found:
         """The best of the sets that are left as the least surprising members are dropped."""
         inside, found = self.rarity[members][:, members], []
-        while len(members) >= _FEWEST:
+        while len(members) >= FEWEST:
             checkpoint()
             found.append(self.judged(members, inside))
             weights = (inside * (inside.nnz / len(members) ** 2)).log1p().sum(axis=1)
