@@ -39,9 +39,10 @@ def pvalue(family, name, index):
     """NaN where the data are refused, with a message that says what is needed."""
     _, draw, options = settings(family)[name]
     rng = np.random.default_rng([zlib.crc32(name.encode()), index])
-    data = draw(rng)
+    drawn = draw(rng)
+    keywords = drawn if isinstance(drawn, dict) else {"data": drawn}
     try:
-        return planted.detect(data, alpha=LEVEL, rng=rng, jobs=1, **options).pvalue
+        return planted.detect(**keywords, alpha=LEVEL, rng=rng, jobs=1, **options).pvalue
     except planted.InputError:
         return math.nan
 

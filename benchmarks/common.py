@@ -17,7 +17,7 @@ DATA = Path(os.environ.get("PLANTED_DATA", Path(__file__).resolve().parents[2] /
 
 
 class Setting(NamedTuple):
-    """`planted.detect(draw(rng), **options)` tests one null draw. A draw that is a dict holds more keywords, and `data`."""
+    """`planted.detect(draw(rng), **options)` tests one null draw. A dict is drawn as `data` and other keywords."""
 
     name: str
     draw: Callable[[np.random.Generator], Any]

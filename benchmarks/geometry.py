@@ -2,7 +2,7 @@
 
     python benchmarks/geometry.py STUDY [--draws 10] [--first 0] [--only PATTERN] [--sizes 500 5000] [--each]
 
-The studies are whole, groups, matrices, none and real. Draw i of a setting has a stream of its own.
+The studies are whole, groups, matrices, none, real and coordinates. Draw i of a setting has a stream of its own.
 """
 
 import argparse
@@ -13,6 +13,7 @@ from functools import partial
 import numpy as np
 from common import f1, network
 from geometry_families import NO_GEOMETRY, OUTSIDE_THE_MODEL, WHOLE, agreement, on_sphere, real
+from geometry_level import SPATIAL
 from scipy.sparse.csgraph import shortest_path
 
 import planted
@@ -121,6 +122,27 @@ def none(given):
             print(f"| {name} | {rows.sum():.0f} of {len(rows)} |", flush=True)
 
 
+def coordinates(given):
+    """The level is in `calibration.py geometry`."""
+
+    def trial(family, k, chance, rng, n=1000):
+        graph, points, _ = family(n, rng)
+        members = rng.choice(n, k, replace=False)
+        added = members[np.array(np.triu_indices(k, 1))][:, rng.random(k * (k - 1) // 2) < chance]
+        data = planted.Graph.from_edges(n, *np.hstack((graph.pairs, added)))
+        result = planted.detect(data, coordinates=points, rng=rng, jobs=1)
+        score = f1(result.groups[0].indices, members) if result.groups else 0
+        return result, result.detected, score, len(result.groups) > 1
+
+    header("Added to 1,000 vertices", "Found", "F1, median", "Further groups")
+    for k, chance in ((6, 1), (25, 1), (15, 0.4), (50, 0.12)):
+        for name, family in SPATIAL.items():
+            name = f"{k} joined at {chance}, in {name}"
+            if (rows := outcomes(given, name, partial(trial, family, k, chance))) is not None:
+                found, scores, further = rows.T
+                print(f"| {name} | {found.sum():.0f} of {len(rows)} | {np.median(scores):.2f} | {further.sum():.0f} |")
+
+
 def _scaled_paths(graph):
     """Classical scaling of all path lengths, in two dimensions."""
     from scipy.sparse.linalg import eigsh
@@ -145,6 +167,7 @@ def real_places(given):
 
 def main():
     studies = {"whole": whole, "groups": groups, "matrices": matrices, "none": none, "real": real_places}
+    studies["coordinates"] = coordinates
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="+", choices=studies)
     parser.add_argument("--draws", type=int, default=10)

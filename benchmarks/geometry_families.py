@@ -134,6 +134,11 @@ def nested(rng):
     return from_networkx(rng, nx.stochastic_block_model, [35] * 12, chances.tolist())
 
 
+def lfr(rng):
+    limits = {"min_degree": 8, "max_degree": 50, "min_community": 55, "max_community": 120}
+    return from_networkx(rng, nx.LFR_benchmark_graph, 1000, 2.5, 1.5, 0.2, **limits)
+
+
 NO_GEOMETRY = {
     "2 blocks of 150": lambda rng: blocks(rng, 300, 2, 0.15, 0.03),
     "3 dense blocks of 80": lambda rng: blocks(rng, 240, 3, 0.7, 0.3),
@@ -141,9 +146,7 @@ NO_GEOMETRY = {
     "5 blocks of 100, uneven degrees": lambda rng: blocks(rng, 500, 5, 0.12, 0.012, spread=6),
     "40 blocks of 50": lambda rng: blocks(rng, 2000, 40, 0.25, 0.002),
     "4 blocks of 3 blocks": nested,
-    "LFR, 1,000 vertices": lambda rng: from_networkx(
-        rng, nx.LFR_benchmark_graph, 1000, 2.5, 1.5, 0.2, min_degree=8, max_degree=50, min_community=30, max_community=90
-    ),
+    "LFR, 1,000 vertices": lfr,
     "12 cliques of 15 to 25 among 150": partial(cliques, n=150, count=12, sizes=(15, 26)),
     "60 cliques of 8 among 300": partial(cliques, n=300, count=60, sizes=(8, 9)),
     "400 cliques of 3 to 7 among 500": partial(cliques, n=500, count=400, sizes=(3, 8)),

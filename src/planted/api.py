@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from planted.embedding import Embedding
 
 _READING = tuple(field.name for field in fields(ReadOptions))
-_TESTING = tuple(field.name for field in fields(Options) if field.name not in ("blocks", "group", "covariates", "coordinates"))
+_TESTING = tuple(
+    field.name for field in fields(Options) if field.name not in ("blocks", "group", "covariates", "coordinates")
+)
 
 
 def detect(

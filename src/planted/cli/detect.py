@@ -47,7 +47,7 @@ class Sectioned(click.Command):
 @click.argument("file")
 @click.option("--null", metavar="NAME", help=f"What a network is compared with: auto, {_NULLS}.")
 @click.option("--blocks", metavar="FILE", help="Known communities, as `vertex block` lines.")
-@click.option("--coordinates", metavar="FILE", help="Known places (latitude, longitude or x, y): seek groups beyond them.")
+@click.option("--coordinates", metavar="FILE", help="Seek groups beyond known places: lat, lon or x, y.")
 @click.option("--test", metavar="NAME", help=f"One test in place of all that apply. {_TESTS}")
 @click.option("--size", type=int, metavar="K", help="The size of the hidden group, if it is known.")
 @click.option("--group", metavar="FILE", help="Test these labels, chosen without looking at the data.")

@@ -63,7 +63,7 @@ def conditions(n: int, k: int, d: int, q: float, p: float | None = None, degree:
     q, d = checks.sphere(q, d)
     signal, log_k, log_n, size = k**6 / (n**3 * d), math.log(k), math.log(n), k / math.sqrt(n)
     strong, bounded = "no test's risk tends to 0", "the low-degree norm stays bounded"
-    weak = "with (a), no test beats a guess"
+    weak, reach = "with (a), no test beats a guess", degree * math.log(log_n) / log_n
     return [
         Condition(1, "d / (k log k)^2", d / (k * log_k) ** 2, "-> inf", f"with (b), {strong}", "a"),
         Condition(1, "d n^3 / (k^6 log^2 k)", 1 / (signal * log_k**2), "-> inf", f"with (a), {strong}", "b"),
@@ -72,9 +72,7 @@ def conditions(n: int, k: int, d: int, q: float, p: float | None = None, degree:
         Condition(3, "k / sqrt(n)", size, "<= n^-eps", f"with (d), {bounded}", "a"),
         Condition(3, "k^6 log^3 d / (n^3 d)", signal * math.log(d) ** 3, "<= n^-eps", f"with (c, d), {bounded}", "b"),
         Condition(3, "k / sqrt(n)", size, ">= c > 0", f"with (b, d), {bounded}", "c"),
-        Condition(
-            3, "D log log n / log n", degree * math.log(log_n) / log_n, "<= C(eps)", f"with (a) or (b, c), {bounded}", "d"
-        ),
+        Condition(3, "D log log n / log n", reach, "<= C(eps)", f"with (a) or (b, c), {bounded}", "d"),
         Condition(3, "k^6 / (n^3 d)", signal, "-> inf", "the low-degree norm diverges, for D >= 3", "e"),
         Condition(1, "d n^3 / k^6", 1 / signal, "over some f(k) = omega(log^2 k) -> inf", weak, "c"),
     ]

@@ -54,13 +54,15 @@ def _known_places(result: Result, graph: Graph, axes: Axes) -> None:
     else:
         places = np.column_stack([*given.values(), np.zeros(graph.n)])[:, :2]
     size = float(np.clip(4000 / graph.n, 2, 12))
-    axes.scatter(*places[rng.permutation(graph.n)[:_MOST_POINTS]].T, s=size, c=NULL, linewidths=0)
+    x, y = places[rng.permutation(graph.n)[:_MOST_POINTS]].T
+    axes.scatter(x, y, s=size, c=NULL, linewidths=0)
     for index, group in enumerate(result.groups[:_MOST_COLOURS]):
         own, ends = places[group.indices], np.column_stack(graph.subgraph(np.array(group.indices)).pairs)
         lines, ink = own[rng.permutation(ends)[:_MOST_LINES]], colour(index)
         alpha = float(np.clip(40 / (len(lines) + 1), 0.06, 0.6))
         axes.add_collection(LineCollection(list(lines), colors=ink, linewidths=0.5, alpha=alpha))
-        axes.scatter(*own.T, s=2 * size + 6, c=ink, edgecolors="white", linewidths=0.3, zorder=3, label=str(index + 1))
+        x, y = own.T
+        axes.scatter(x, y, s=2 * size + 6, c=ink, edgecolors="white", linewidths=0.3, zorder=3, label=str(index + 1))
     if result.groups:
         axes.legend(title="group", loc="upper left", bbox_to_anchor=(1, 1))
     axes.set_aspect("equal" if on_globe or len(given) > 1 else "auto")
