@@ -4,9 +4,9 @@ import json
 import math
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,6 +77,27 @@ class Test:
 
 
 @dataclass(frozen=True)
+class Coaction:
+    """How a group in an event log acts together. Times are in seconds, and `window` is None if time played no part.
+
+    The sharing claim is that the members share more items than their activity explains. The timing claim is that they
+    act closer together than each item's own times explain. `entries` numbers the events behind the group in the log,
+    from 0, and `occasions` says which meeting on an item each belongs to. `first` counts the occasions that each member
+    opened, and `typical_gap` is the median time from one member to the next within an occasion.
+    """
+
+    window: float | None
+    typical_gap: float | None
+    sharing_pvalue: float
+    sharing_log10_evalue: float
+    timing_pvalue: float
+    timing_log10_evalue: float
+    first: list[int] = field(repr=False)
+    entries: list[int] = field(repr=False)
+    occasions: list[int] = field(repr=False)
+
+
+@dataclass(frozen=True)
 class Group:
     """A significant set of vertices or rows, with the `columns` that go with it in a table or matrix.
 
@@ -85,10 +106,11 @@ class Group:
     `whole` says that the structure takes in nearly all of the data and is not a group within it.
     `probabilities` are each member's chance of belonging, in the order of `members`. `log10_evalue` is the
     group's evidence, given the groups before it. `shapes` holds the evidence of each rival description.
+    `coaction` belongs to a group in an event log, and a faction `opposes` the group of that number, from 1.
     """
 
     members: list[Any]
-    kind: Literal["geometric", "dense", "unclear"]
+    kind: Literal["geometric", "dense", "unclear", "synchronised", "faction", "heavy"]
     pvalue: float
     null: str
     found_by: str
@@ -110,6 +132,8 @@ class Group:
     space: Literal["sphere", "flat"] | None = None
     intrinsic_dimension: int | None = None
     shapes: dict[str, float] | None = field(default=None, repr=False)
+    coaction: Coaction | None = None
+    opposes: int | None = None
 
 
 @dataclass(frozen=True)
@@ -222,6 +246,12 @@ class Result:
 
         return members(self)
 
+    def events(self) -> "polars.DataFrame":
+        """The log's own rows behind each group, with all their columns, after its number and the occasion's."""
+        from planted.report.events import events
+
+        return events(self)
+
     def factors(self) -> "polars.DataFrame":
         """One row for each entry of each mode, with its weight in every component."""
         from planted.report.tables import factors
@@ -280,6 +310,12 @@ class Result:
 
         write_csv(self, self.members(), path)
 
+    def write_events(self, path: str | os.PathLike[str]) -> None:
+        """Write `events()` as CSV."""
+        from planted.report.tables import write_csv
+
+        write_csv(self, self.events(), path)
+
     def write_factors(self, path: str | os.PathLike[str]) -> None:
         """Write `factors()` as CSV."""
         from planted.report.tables import write_csv
@@ -318,6 +354,10 @@ class Result:
         try:
             for key, part in lists.items():
                 values[key] = [_whole(part, item, schema) for item in values[key]]
+            values["groups"] = [
+                replace(group, coaction=group.coaction and _whole(Coaction, cast(Any, group.coaction), schema))
+                for group in values["groups"]
+            ]
             for key, single in {"reach": Reach, "spectrum": Spectrum}.items():
                 values[key] = None if values[key] is None else _whole(single, values[key], schema)
             return _whole(cls, values, schema)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from planted.report import shapes, words
+from planted.report import events, shapes, words
 from planted.results import Component, Group, Outcome, Result
 from planted.text import count, figure, p_equals, percent, printable, probability, series
 
@@ -193,7 +193,7 @@ def _ratio(group: Group, key: str) -> str | None:
 
     Where less than one is expected the ratio mostly measures how much less, so it is only said to exceed the count.
     """
-    observed, expected = group.observed[key], group.expected[key]
+    observed, expected = group.observed[key], group.expected.get(key)
     if key == "mean" or not expected:
         return None
     return f">{figure(observed)}x" if expected < 1 <= observed else f"{figure(observed / expected)}x"
@@ -206,16 +206,18 @@ def _effect(group: Group, key: str) -> str:
 
 def _group(result: Result, group: Group, number: int) -> Section:
     nouns = ("row", "rows") if group.columns is not None or words.is_array(result) else ("member", "members")
+    nouns, across = (("account", "accounts"), "item") if group.coaction else (nouns, "column")
     size = count(len(group.members), *nouns)
     rosters = [Roster(nouns[1].capitalize(), group.members, group.evidence)]
     if group.columns is not None:
-        size += f" by {count(len(group.columns), 'column')}"
-        rosters.append(Roster("Columns", group.columns, group.column_evidence or ()))
+        size += f" by {count(len(group.columns), across)}"
+        rosters.append(Roster(f"{across.capitalize()}s", group.columns, group.column_evidence or ()))
     name = "Nearly all of the data" if group.whole else f"Group {number}"
     shape: str = group.kind if group.kind != "unclear" else "kind unclear"
     space = shapes.space_of(group)
     kinds = words.ARRAY_KINDS if words.is_array(result) else words.KINDS
-    text = [kinds[group.kind].format(space=space.words if space else "a sphere")]
+    text = [] if group.coaction else [kinds[group.kind].format(space=space.words if space else "a sphere")]
+    text += [f"They oppose group {group.opposes}."] if group.opposes else []
     if space:
         shape += f", dimension {group.dimension:,}" + (
             f" ({space.words})" if space.intrinsic <= 2 or group.space == "flat" else ""
@@ -233,7 +235,8 @@ def _group(result: Result, group: Group, number: int) -> Section:
         for key, observed in group.observed.items()
     ]
     grid = Grid(["inside", "observed", "expected", "effect"], "<>>>", rows) if rows else None
-    return Section(f"group-{number}", f"{name}: {size}, {shape}", [" ".join(text)], grid, rosters)
+    paragraphs = [" ".join(text), *(events.account(group, result.alpha) if group.coaction else ())]
+    return Section(f"group-{number}", f"{name}: {size}, {shape}", paragraphs, grid, rosters)
 
 
 def _components(result: Result) -> Section:

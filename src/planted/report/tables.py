@@ -33,7 +33,7 @@ def members(result: Result) -> pl.DataFrame:
     frames = [pl.DataFrame(schema=_MEMBERS).drop("member")]
     labels: list[Any] = []
     for number, group in enumerate(result.groups, 1):
-        side = "vertex" if result.input.get("kind") == "graph" else "row"
+        side = "vertex" if "vertices" in result.input else "row"
         frame = _side(group, number, side, group.indices, group.evidence)
         axes = zip(*group.positions or [], strict=True)
         frames.append(frame.with_columns(pl.Series(f"x{i}", axis, pl.Float64) for i, axis in enumerate(axes, 1)))
@@ -77,17 +77,27 @@ def write_denoised(result: Result, path: PathLike) -> None:
 
 
 def write_csv(result: Outcome, frame: pl.DataFrame, path: PathLike) -> None:
-    """The first column holds users' labels."""
-    frame = frame.with_columns(_as_text(frame.to_series()))
+    """Any column of text, and any name, may be the user's own."""
+    columns = []
+    for column in frame:
+        if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Duration, pl.Binary):
+            columns.append(
+                _as_text(pl.Series(column.name, [x if x is None else str(x) for x in column.to_list()], pl.String))
+            )
+        else:
+            columns.append(column if column.dtype.is_numeric() or column.dtype == pl.Boolean else _as_text(column))
+    frame = pl.DataFrame(columns)
+    frame.columns = _as_text(names := pl.Series(frame.columns)).to_list()
+    accented = any(map(_accented, [names, *frame.select(pl.col(pl.String))]))
     with output(result, path) as temporary:
-        frame.write_csv(temporary, quote_style="non_numeric", include_bom=_accented(frame.to_series()))
+        frame.write_csv(temporary, quote_style="non_numeric", include_bom=accented)
 
 
 def _as_text(labels: pl.Series) -> pl.Series:
     """Any label that would run as a formula gets a leading apostrophe."""
     labels = labels.cast(pl.String)
     risky = labels.str.contains(_FORMULA) & ~labels.str.contains(_NEGATIVE_NUMBER)
-    return ("'" + labels).zip_with(risky, labels).alias(labels.name)
+    return ("'" + labels).zip_with(risky.fill_null(False), labels).alias(labels.name)
 
 
 def _accented(labels: pl.Series) -> bool:
