@@ -4,9 +4,9 @@ import json
 import math
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,6 +77,27 @@ class Test:
 
 
 @dataclass(frozen=True)
+class Coaction:
+    """How a group in an event log acts together. Times are in seconds, and `window` is None if time played no part.
+
+    The sharing claim is that the members share more items than their activity explains. The timing claim is that they
+    act closer together than each item's own times explain. `entries` numbers the events behind the group in the log,
+    from 0, and `occasions` says which meeting on an item each belongs to. `first` counts the occasions that each member
+    opened, and `typical_gap` is the median time from one member to the next within an occasion.
+    """
+
+    window: float | None
+    typical_gap: float | None
+    sharing_pvalue: float
+    sharing_log10_evalue: float
+    timing_pvalue: float
+    timing_log10_evalue: float
+    first: list[int] = field(repr=False)
+    entries: list[int] = field(repr=False)
+    occasions: list[int] = field(repr=False)
+
+
+@dataclass(frozen=True)
 class Group:
     """A significant set of vertices or rows, with the `columns` that go with it in a table or matrix.
 
@@ -85,10 +106,11 @@ class Group:
     `whole` says that the structure takes in nearly all of the data and is not a group within it.
     `probabilities` are each member's chance of belonging, in the order of `members`. `log10_evalue` is the
     group's evidence, given the groups before it. `shapes` holds the evidence of each rival description.
+    `coaction` belongs to a group in an event log, and a faction `opposes` the group of that number, from 1.
     """
 
     members: list[Any]
-    kind: Literal["geometric", "dense", "unclear"]
+    kind: Literal["geometric", "dense", "unclear", "synchronised", "faction", "heavy"]
     pvalue: float
     null: str
     found_by: str
@@ -110,6 +132,8 @@ class Group:
     space: Literal["sphere", "flat"] | None = None
     intrinsic_dimension: int | None = None
     shapes: dict[str, float] | None = field(default=None, repr=False)
+    coaction: Coaction | None = None
+    opposes: int | None = None
 
 
 @dataclass(frozen=True)
@@ -168,8 +192,8 @@ class Result:
     how a network's structure is spread: in "groups", through the "whole" network in one shape, or
     "diffuse". `labels` names the entries of the components' factors, one list or None a mode.
     `log10_evalue` is the tests' strongest evidence, and `accuracy` says what kind of figure `pvalue` is.
-    `settings` holds the options that repeat the run. `data` is kept for figures and `estimate` for
-    `denoised`, and neither is stored.
+    `settings` holds the options that repeat the run. `data` and `coordinates` are kept for figures and
+    `estimate` for `denoised`, and none of them is stored.
     """
 
     detected: bool
@@ -192,6 +216,7 @@ class Result:
     notes: list[str] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)
     data: Data | None = field(default=None, repr=False, compare=False)
+    coordinates: dict[str, NDArray[np.float64]] | None = field(default=None, repr=False, compare=False)
     estimate: Estimate | None = field(default=None, repr=False, compare=False)
 
     def __str__(self) -> str:
@@ -220,6 +245,12 @@ class Result:
         from planted.report.tables import members
 
         return members(self)
+
+    def events(self) -> "polars.DataFrame":
+        """The log's own rows behind each group, with all their columns, after its number and the occasion's."""
+        from planted.report.events import events
+
+        return events(self)
 
     def factors(self) -> "polars.DataFrame":
         """One row for each entry of each mode, with its weight in every component."""
@@ -279,6 +310,12 @@ class Result:
 
         write_csv(self, self.members(), path)
 
+    def write_events(self, path: str | os.PathLike[str]) -> None:
+        """Write `events()` as CSV."""
+        from planted.report.tables import write_csv
+
+        write_csv(self, self.events(), path)
+
     def write_factors(self, path: str | os.PathLike[str]) -> None:
         """Write `factors()` as CSV."""
         from planted.report.tables import write_csv
@@ -317,8 +354,14 @@ class Result:
         try:
             for key, part in lists.items():
                 values[key] = [_whole(part, item, schema) for item in values[key]]
+            values["groups"] = [
+                replace(group, coaction=group.coaction and _whole(Coaction, cast(Any, group.coaction), schema))
+                for group in values["groups"]
+            ]
             for key, single in {"reach": Reach, "spectrum": Spectrum}.items():
                 values[key] = None if values[key] is None else _whole(single, values[key], schema)
+            if "kind" not in values["input"]:
+                raise KeyError("kind")
             return _whole(cls, values, schema)
         except KeyError as error:
             raise InputError(f"the stored result is incomplete or altered: it has no field {error}") from error

@@ -9,7 +9,22 @@
 
 from planted.engine.protocols import FittedNull, Null
 from planted.nulls.ensemble import Ensemble
+from planted.nulls.events import Activity, ItemTimes
 from planted.nulls.graphs import Blocks, Degrees, Density
 from planted.nulls.noise import Shuffles
+from planted.nulls.ties import Directions, Signs, Strengths
 
-__all__ = ["Blocks", "Degrees", "Density", "Ensemble", "FittedNull", "Null", "Shuffles"]
+__all__ = [
+    "Activity",
+    "Blocks",
+    "Degrees",
+    "Density",
+    "Directions",
+    "Ensemble",
+    "FittedNull",
+    "ItemTimes",
+    "Null",
+    "Shuffles",
+    "Signs",
+    "Strengths",
+]
