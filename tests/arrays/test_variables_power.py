@@ -95,6 +95,14 @@ def test_a_block_of_counts_among_zeros(rng):
     assert blocks(detect(values)) == [(list(range(15)), list(range(15)))]
 
 
+@pytest.mark.parametrize(("ground", "rate", "shape"), [(0.01, 50, (15, 15)), (3, 33, (30, 120))])
+def test_a_block_of_counts_is_never_taken_for_a_depth(ground, rate, shape, rng):
+    for _ in range(100):
+        values = rng.poisson(ground, (200, 300))
+        values[: shape[0], : shape[1]] = rng.poisson(rate, shape)
+        assert variables.prepare_variables(planted.Array(values), "columns", None).depth is None
+
+
 @pytest.mark.parametrize("wild", [999999, 1e20, -1e300])
 def test_a_wild_cell_is_named_and_changes_nothing(wild, rng):
     values = rng.normal(size=(100, 40)) + factors((100, 40), 1, 0.5, rng)

@@ -16,7 +16,7 @@ _FEW_LEVELS = 12
 _LEAST_DISPERSION = 0.85
 """Counts vary at least as much as their mean. Ratings on a bounded scale vary less."""
 _EVIDENT = 3.0
-"""The standard errors by which the noise must follow the level, in data that are not counts."""
+"""The standard errors that make a slope evident."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ def depth_of_counts(counts: Matrix, means: Reals, spreads: Reals) -> Depth | Non
     """
     n, p = counts.shape
     loadings = means / spreads
-    if min(n, p) < 3 or not _shared(counts, loadings):
+    if min(n, p) < 3 or not _shared(counts, loadings, means):
         return None
     levels = counts.times(spreads) / means.sum()
     loadings = counts.transposed_times(np.ones(n)) / levels.sum()
@@ -116,15 +116,20 @@ def depth_of_measurements(centred: Dense) -> Depth | None:
     return Depth(values @ loadings / (loadings @ loadings), loadings, False)
 
 
-def _shared(counts: Matrix, loadings: Reals) -> bool:
-    """Whether the columns in general rise with the level of the others. Those of one raised block are too few."""
+def _shared(counts: Matrix, loadings: Reals, means: Reals) -> bool:
+    """Whether the columns in general rise with the level of the others, the lighter half of them too.
+
+    A raised block gives its rows a level, but only its own columns follow that, and they are the heavy ones.
+    """
     n, total, centred = counts.shape[0], loadings @ loadings, counts.times(loadings)
     centred -= centred.mean()
     others = counts.transposed_times(centred) / n - loadings
     variances = np.maximum(centred @ centred / n - 2 * loadings * others - loadings**2, 1e-300)
     elasticities = others * (total - loadings**2) / (variances * loadings)
     z = (loadings @ others) * math.sqrt(n / max(2 * (total**2 - np.sum(loadings**4)), 1e-300))
-    return bool(z > 2 and elasticities.mean() > (loadings @ others) * total / (centred @ centred / n) / total / 3)
+    least = (loadings @ others) / (centred @ centred / n) / 3
+    light = elasticities[np.argsort(means)[: (len(means) + 1) // 2]]
+    return bool(z > 2 and min(elasticities.mean(), light.mean() + _EVIDENT * light.std() / len(light) ** 0.5) > least)
 
 
 def _slope(x: Reals, y: Reals) -> tuple[float, float]:

@@ -212,7 +212,10 @@ def _with_depth(data: Variables, lattice: Lattice | None) -> Variables:
                 loadings=depth.loadings[:, None],
                 depth=depth,
             )
-    if isinstance(matrix, Dense) and (depth := depth_of_measurements(matrix)):
+    # In counts that are mostly zeros, any level goes with more noise, so only the test above can tell.
+    if not isinstance(matrix, Dense) or (lattice and np.mean(matrix.cells == matrix.cells.min(axis=0)) > 1 / 2):
+        return data
+    if depth := depth_of_measurements(matrix):
         covariates = np.c_[data.covariates, depth.levels]
         return replace(data, covariates=covariates, loadings=depth.loadings[:, None], depth=depth)
     return data
