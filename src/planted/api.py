@@ -89,7 +89,7 @@ def detect(
         kind: "graph", "matrix" or "tensor". By default a square array that is 0/1, or non-negative and
             mostly zero, is a graph.
         null: What a network is compared with: "degrees" (shuffles that keep every degree), "density"
-            (G(n, q), the geometry paper's null) or "blocks" (the degrees and the given `blocks`). Under
+            (G(n, q), in which all vertices are alike) or "blocks" (the degrees and the given `blocks`). Under
             "auto" the degrees decide the verdict. It may also be one of `planted.nulls`, or your own: an object
             whose `fit(data, rng=)` returns something with `sample(rng=)`.
         blocks: Known communities: a file of `vertex block` pairs, a mapping from label to block, a list
@@ -113,12 +113,12 @@ def detect(
             "columns" (the default), "rows", or "none" to remove the means of both sides.
         covariates: What to regress out of a matrix first, such as batch or age: numbers or categories with
             one row an observation, as a file, a data frame, a mapping or an array. Labels are matched.
-        known_noise: Take the noise to be in the spectral paper's units, and skip all preparation.
+        known_noise: Take the noise to be Gaussian, with variance 1/n, and skip all preparation.
         dimension: The dimension d of the hidden geometry. With `size`, `density` and `inside` it makes
-            up the geometry paper's model, and giving them switches on the paper's own thresholds.
+            up `PlantedGeometry`, and giving them adds the threshold halfway between that model and noise.
         density: The edge probability q of the null; by default it is estimated.
         inside: The edge probability p inside the group.
-        beta: The strength of the spike, in the spectral paper's units.
+        beta: The strength of the spike, in noise of variance 1/n. At 1 it just shows in a large matrix.
         max_groups: The most groups or components to report. By default all are.
         effort: How deep to search a network or a table, as a multiple of the default. Time grows with it.
         window: For an event log, how close in time two events must be to count as together: seconds, a

@@ -168,7 +168,7 @@ NULLS = {
     ),
     "shuffled variables": NullEntry("noise explains", "each variable keeps its values, in a random order", {}),
     "Gaussian noise": NullEntry(
-        "noise explains", "independent normal cells of mean zero, in the spectral paper's units", {}
+        "noise explains", "independent normal cells of mean zero and variance 1/n", {}
     ),
     "uncorrelated variables": NullEntry("noise explains", "the correlations that sampling alone would give", {}),
 }

@@ -56,7 +56,7 @@ class Test:
 
     `pvalue` pays for every test and size of the same run. `z` is the distance from the null's mean in
     null spreads. `null_distribution` holds the statistic on the null draws, where there were any.
-    `threshold` and `rejects` are the paper's own rule, given only when the model's parameters are.
+    `threshold` and `rejects` are the rule halfway between noise and a model, given only when the model's parameters are.
     `log10_evalue` is its evidence, or None where only draws speak.
     """
 
@@ -140,7 +140,7 @@ class Group:
 class Component:
     """A significant rank-one term: one unit vector a mode in `factors`.
 
-    `strength` is in the spectral paper's units and corrected for the noise's upward bias.
+    `strength` is beta, for noise of variance 1/n, and is corrected for the noise's upward bias.
     `overlap` is, for each mode, the expected |cosine| between the factor and the truth.
     """
 

@@ -1,11 +1,11 @@
 """Noise must not be a discovery."""
 
 import runpy
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pytest
-from tolerance import most_false_alarms
+from tolerance import assert_level
 
 import planted
 from planted.models import GOE, SpikedMatrix, SpikedTensor
@@ -14,80 +14,63 @@ Noise = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "arrays_no
 LAWS = ["gaussian", "t4", "exponential", "poisson", "counts"]
 
 
-def assert_level(draw, trials, **options):
+def alarms(draw, trials, **options):
     rng = np.random.default_rng(0)
-    results = (planted.detect(planted.Array(draw(rng)), rng=rng, jobs=1, **options) for _ in range(trials))
-    assert sum(result.detected for result in results) <= most_false_alarms(trials)
+    return [planted.detect(planted.Array(draw(rng)), rng=rng, jobs=1, **options).detected for _ in range(trials)]
 
 
-@pytest.mark.parametrize("law", LAWS)
-@pytest.mark.parametrize(("shape", "symmetric"), [((20, 20), True), ((90, 40), False)])
-def test_matrices(law, shape, symmetric):
-    assert_level(Noise(law, shape, symmetric), 30)
-
-
-@pytest.mark.parametrize(
-    "noise",
-    [
+def test_matrices():
+    shapes = [((20, 20), True), ((60, 25), False)]
+    awkward = [
         Noise("exponential", (60, 60), True, offsets=True, gaps=True),
-        Noise("far from zero", (1000, 8)),
-        Noise("sparse counts", (1000, 10)),
+        Noise("far from zero", (400, 8)),
+        Noise("sparse counts", (400, 10)),
         Noise("sparse counts", (60, 60), True, offsets=True, gaps=True),
         Noise("counts", (8, 6), spread=2, moved=False),
-    ],
-    ids=str,
-)
-def test_awkward_matrices(noise):
-    assert_level(noise, 20)
+        lambda rng: np.c_[rng.normal(500, 100, (300, 5)), rng.poisson(2, (300, 15))],
+        lambda rng: (rng.exponential(size=(200, 10)) + 3) * 10 ** rng.uniform(-4, 5, 10),
+    ]
+    diagonals = [
+        partial(with_diagonal, Noise("gaussian", (30, 30), symmetric, spread=1, moved=False), diagonal)
+        for diagonal in (0, 1, 1000, np.nan)
+        for symmetric in (True, False)
+    ]
+    assert_level(
+        *(alarms(Noise(law, *shape), 30) for law in LAWS for shape in shapes),
+        *(alarms(draw, 14) for draw in awkward + diagonals),
+        alarms(Noise("exponential", (40, 40), True), 80, group=range(6)),
+        alarms(Noise("counts", (600, 600), True), 4),  # A small bias would always reject here.
+    )
 
 
-def test_a_large_matrix_where_a_small_bias_would_always_reject():
-    assert_level(Noise("counts", (800, 800), True), 4)
+def with_diagonal(noise, diagonal, rng):
+    values = 5 + noise(rng)
+    np.fill_diagonal(values, diagonal)
+    return values
 
 
-@pytest.mark.parametrize("law", [*LAWS, "sparse counts"])
-@pytest.mark.parametrize(("shape", "symmetric"), [((14, 14, 14), True), ((20, 8, 12), False)])
-def test_tensors(law, shape, symmetric):
-    assert_level(Noise(law, shape, symmetric), 12, resamples=19)
+def test_searches_that_are_calibrated_by_draws():
+    shapes = [((9, 9, 9), True), ((12, 6, 7), False)]
+    known = [
+        (GOE(20), {"test": "log-determinant", "beta": 0.8}),
+        (SpikedTensor(6, 0), {}),
+        (SpikedTensor(6, 0), {"test": "unfolding"}),
+    ]
+    assert_level(
+        *(alarms(Noise(law, *shape), 20, resamples=19) for law in [*LAWS, "sparse counts"] for shape in shapes),
+        *(alarms(Noise(law, (40, 40), True), 30, test="geometry", resamples=19) for law in ("t4", "exponential")),
+        *(alarms(partial(sampled, model), 100, known_noise=True, resamples=19, **options) for model, options in known),
+    )
 
 
-@pytest.mark.parametrize("law", ["t4", "exponential"])
-def test_the_geometry_search(law):
-    assert_level(Noise(law, (40, 40), True), 30, test="geometry", resamples=19)
+def sampled(model, rng):
+    return model.sample(rng=rng).data
 
 
-@pytest.mark.parametrize("diagonal", [0, 1, 1000, np.nan])
-@pytest.mark.parametrize("symmetric", [True, False])
-def test_a_constant_or_missing_diagonal(diagonal, symmetric):
-    noise = Noise("gaussian", (30, 30), symmetric, spread=1, moved=False)
-    assert_level(lambda rng: np.where(np.eye(30), diagonal, 5 + noise(rng)), 12)
-
-
-def test_columns_in_unlike_units():
-    assert_level(lambda rng: np.c_[rng.normal(500, 100, (500, 5)), rng.poisson(2, (500, 15))], 15)
-    assert_level(lambda rng: (rng.exponential(size=(200, 10)) + 3) * 10 ** rng.uniform(-4, 5, 10), 20)
-
-
-@pytest.mark.parametrize(("variables", "samples"), [(10, 200), (60, 20)])
-def test_correlations(variables, samples):
-    assert_level(lambda rng: np.corrcoef(rng.standard_normal((variables, samples))), 60, samples=samples)
-
-
-def test_a_named_group():
-    assert_level(Noise("exponential", (40, 40), True), 80, group=range(6))
-
-
-@pytest.mark.parametrize(
-    ("model", "options"),
-    [
-        (GOE(20), {}),
-        (GOE(20), {"test": "trace"}),
-        (GOE(20), {"test": "log-determinant", "beta": 0.8, "resamples": 19}),
-        (SpikedMatrix(10, 30, 0), {}),
-        (SpikedTensor(6, 0), {"resamples": 19}),
-        (SpikedTensor(6, 0), {"test": "unfolding", "resamples": 19}),
-    ],
-    ids=str,
-)
-def test_known_noise(model, options):
-    assert_level(lambda rng: model.sample(rng=rng).data, 60, known_noise=True, **options)
+def test_limit_laws():
+    known = [(GOE(20), "eigenvalue"), (GOE(20), "trace"), (SpikedMatrix(10, 30, 0), "auto")]
+    assert_level(
+        *(alarms(partial(sampled, model), 120, known_noise=True, test=test) for model, test in known),
+        alarms(lambda rng: np.corrcoef(rng.standard_normal((10, 200))), 120, samples=200),
+        alarms(lambda rng: np.corrcoef(rng.standard_normal((60, 20))), 120, samples=20),
+    )

@@ -69,7 +69,7 @@ class Sectioned(click.Command):
 @click.option("--density", type=float, metavar="Q", help="The null's edge probability.")
 @click.option("--inside", type=float, metavar="P", help="The edge probability inside the group.")
 @click.option("--beta", type=float, metavar="B", help="The strength of the spike.")
-@click.option("--known-noise", is_flag=True, help="The noise is in the spectral paper's units: prepare nothing.")
+@click.option("--known-noise", is_flag=True, help="The noise is Gaussian, with variance 1/n: prepare nothing.")
 @click.option("--json", "as_json", is_flag=True, help="Print the whole result as JSON, in place of the summary.")
 @click.option("--report", metavar="OUT.html", help="Write a self-contained page with pictures.")
 @click.option("--members", metavar="OUT.csv", help="Write the groups' members, evidence and positions.")

@@ -8,7 +8,7 @@ import click
 from planted import registry
 
 DETECTOR_HELP = (
-    f"auto (the papers' test for the model), {', '.join(registry.measurable())}, "
+    f"auto (the model's own standard test), {', '.join(registry.measurable())}, "
     "or detect with any of its options, as in detect:null=density,size=k."
 )
 

@@ -46,12 +46,20 @@ EFFORTS = (
     Effort(math.inf, 19, 19, 39, 2, 1, True, 0, 3),
 )
 
+ARRAY_WORK = 1.5e8
+"""The cells that are drawn for one p-value of a matrix or a tensor."""
+
 WITHOUT_A_SEARCH = 1 / 4
 """A total or a named group takes one pass over the data where a scan takes several, and counts this share of work."""
 
 
 def effort_for(work: float) -> Effort:
     return next(effort for effort in EFFORTS if work <= effort.work)
+
+
+def draws_for(cells: int, most: int) -> int:
+    """Null draws of a matrix or a tensor: as many as `ARRAY_WORK` buys, and at least 39."""
+    return int(min(max(ARRAY_WORK / cells - 1, 39), most))
 
 
 def network_work(vertices: int, edges: float) -> float:

@@ -7,9 +7,10 @@ factors, as Y = factors + a h' + noise, where a marks its rows and h holds a hei
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from planted.lowrank.cells import Indices
 from planted.lowrank.factor_model import FactorModel
@@ -20,16 +21,24 @@ from planted.runtime import checkpoint
 from planted.searches.submatrix import Block, BlockSearch
 from planted.theory.counting import log_choose
 
-_ROUNDS = 8
-_PATIENCE = 3
-"""Candidates from the factors that may fail in a row before the rest are passed over,"""
-_PATIENT_WORK = 5e7
-"""or more, while they take no more than this many cells times factors."""
-_UNEVEN = 0.25
-"""A block is flat if what it leaves along its own rows and columns is less than this share of what it explains."""
-
 Searcher = Callable[[Reals], BlockSearch]
 """Sets up the search in a matrix of observations by variables."""
+
+
+class Schedule(NamedTuple):
+    """The search's tuning, chosen on the blocks of `benchmarks/arrays_signal.py`."""
+
+    varimax_steps: int = 100
+    same: float = 0.9  # Directions with this cosine give one candidate.
+    patience: int = 3  # Candidates that may fail in a row before the rest are passed over,
+    patient_work: float = 5e7  # or more, within so many cells times factors.
+    rounds: int = 8  # Of the joint fit,
+    growth: float = 1.25  # which drops an uneven block that grows by less than this a round.
+    ridge: float = 1e-3  # On the factors' part of its heights.
+    uneven: float = 0.25  # A flat block leaves, along its rows and columns, under this share of what it explains.
+
+
+SCHEDULE = Schedule()
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +72,7 @@ def blocks_beside(
         found.append(joint[1:])
         return True
 
-    failures, patience = 0, max(_PATIENCE, _PATIENT_WORK / (rest.values.size * max(fit.rank, 1)))
+    failures, patience = 0, max(SCHEDULE.patience, SCHEDULE.patient_work / (rest.values.size * max(fit.rank, 1)))
     for rows, columns, sign in _candidates(rest, first if first.pvalue <= level else None):
         if failures >= patience or len(found) == most or not rest.loadings.shape[1]:
             break
@@ -72,7 +81,7 @@ def blocks_beside(
         scores, sizes, loadings = singular_triplets(rest.values, rest.loadings)
         blocks = searcher(rest.values.minus(scores * sizes, loadings).cells).candidates(level)
         each = {block.log_pvalue / (len(block.rows) + len(block.columns)): block for block in blocks}
-        tried = [each[key] for key in sorted(each) if each[key].pvalue <= level][:_PATIENCE]
+        tried = [each[key] for key in sorted(each) if each[key].pvalue <= level][: SCHEDULE.patience]
         if not any(accepted(*_by_observation(block, fit), block.sign, is_factor=False) for block in tried):
             break
     return sorted(found, key=lambda pair: pair[1].log_pvalue)
@@ -101,7 +110,7 @@ def _candidates(rest: _Rest, first: Block | None) -> Iterator[tuple[Indices, Ind
     for _, mode, vector in sorted(terms, key=lambda term: -term[0]):
         across = vector if mode else rest.values.transposed_times(vector)
         across = across / np.linalg.norm(across)
-        if all(abs(across @ earlier) < 0.9 for earlier in seen):
+        if all(abs(across @ earlier) < SCHEDULE.same for earlier in seen):
             seen.append(across)
             rows, columns, sign = _rounded(rest.values, across, shape)
             if fit.data.loadings.size and len(columns) > len(across) / 2:  # The rows' levels make it a mirror image.
@@ -123,7 +132,7 @@ def _rounded(values: Dense, across: Reals, shape: Reals) -> tuple[Indices, Indic
 def varimax(vectors: Reals) -> Reals:
     """The rotation of orthonormal `vectors` with the largest sum of fourth powers (Kaiser, 1958)."""
     turn, before = np.eye(vectors.shape[1]), 0.0
-    for _ in range(100):
+    for _ in range(SCHEDULE.varimax_steps):
         turned = vectors @ turn
         left, sizes, right = np.linalg.svd(vectors.T @ (turned * (turned * turned - 1 / len(turned))))
         turn = left @ right
@@ -150,7 +159,7 @@ def _peak(vector: Reals, shape: Reals) -> tuple[Indices, int]:
 
 def _spread(vector: Reals) -> float:
     """The median absolute deviation, scaled to a Gaussian's standard deviation."""
-    return float(1.4826 * np.median(np.abs(vector - np.median(vector))))
+    return float(np.median(np.abs(vector - np.median(vector))) / ndtri(3 / 4))
 
 
 def _joint_fit(
@@ -160,7 +169,7 @@ def _joint_fit(
     fit, values, loadings = rest.fit, rest.values, rest.loadings
     shape = fit.weights * fit.data.row_units
     scores, gain = loadings[:0], 0.0
-    for step in range(_ROUNDS):
+    for step in range(SCHEDULE.rounds):
         checkpoint()
         marks = np.zeros(len(shape))
         marks[rows] = shape[rows]
@@ -197,9 +206,13 @@ def _joint_fit(
             likely = _likely(residual, marks, shape, down, free)
             rows = likely if 2 <= len(likely) < len(shape) - 1 else rows
             block = search.judged(*_as_given(fit, rows, columns), sign, most)
-        if step and (all(map(np.array_equal, earlier, (rows, columns))) or (uneven > gain and gain < 1.25 * before)):
+        if step and (
+            all(map(np.array_equal, earlier, (rows, columns))) or (uneven > gain and gain < SCHEDULE.growth * before)
+        ):
             break
-    return (replace(rest, values=without, loadings=loadings), search, block) if uneven <= _UNEVEN * gain else None
+    return (
+        (replace(rest, values=without, loadings=loadings), search, block) if uneven <= SCHEDULE.uneven * gain else None
+    )
 
 
 def _likely(residual: Dense, held: Reals, shape: Reals, fitted: Reals, across: Reals) -> Indices:
@@ -237,7 +250,7 @@ def _heights(slopes: Reals, across: Reals, columns: Indices) -> Reals:
     """The least-squares heights on `columns`, when whatever lies in the span of `across` is free."""
     outside = np.ones(len(slopes), bool)
     outside[columns] = False
-    gram = across[outside].T @ across[outside] + 1e-3 * np.eye(across.shape[1])
+    gram = across[outside].T @ across[outside] + SCHEDULE.ridge * np.eye(across.shape[1])
     heights = slopes - across @ np.linalg.solve(gram, across[outside].T @ slopes[outside])
     return np.asarray(np.where(outside, 0.0, heights))
 
@@ -257,5 +270,5 @@ def _unevenness(residual: Dense, own: Reals, heights: Reals, columns: Indices, s
     down = residual.times(heights) / max(np.linalg.norm(heights), 1e-300)
     half = float(np.linalg.norm(own) * np.median(heights[columns])) / 2
     rivals = np.count_nonzero(np.sign(half) * slopes > abs(half)) - (p - len(columns)) * ndtr(-abs(half) / spread)
-    apart = rivals < _UNEVEN * len(columns) and len(columns) < p / 2
+    apart = rivals < SCHEDULE.uneven * len(columns) and len(columns) < p / 2
     return max(excess(down, n), 0 if apart else excess(slopes, p - len(columns)))

@@ -13,6 +13,12 @@ from planted.results import Accuracy, Group, Test
 from planted.searches.spike_tests import null_name
 from planted.searches.submatrix import Block, BlockSearch
 
+_CHI_SQUARE_MEDIAN = 0.455
+_UNEVEN = 0.06
+"""The share of the affinities' sum of squares that a block may leave among the other rows, beyond noise."""
+_ALIKE = 1 / 8
+"""Three quarters are alike if their means span this share of their distance from the fourth."""
+
 
 def search_in(fit: Fit, size: int | None, named: Indices | None) -> BlockSearch:
     """The search in what `fit` leaves."""
@@ -32,7 +38,7 @@ def _noise_like_means(fit: Fit) -> tuple[Reals, Reals]:
     means = []
     for sums, own, other in ((centred @ v, u, v), (u @ centred, v, u)):
         z = sums * np.sqrt(own / other.sum()) / fit.noise
-        z = np.clip(z / max(1.0, float(np.median(z * z)) / 0.455), -4, 4)  # 0.455 is noise's own median.
+        z = np.clip(z / max(1.0, float(np.median(z * z)) / _CHI_SQUARE_MEDIAN), -4, 4)
         means.append((z / math.sqrt(len(other))).astype(np.float32))
     return means[0], means[1]
 
@@ -92,7 +98,7 @@ def _is_flat(fit: Fit, final: Fit, block: Block) -> bool:
         basis = (fit.bases[mode] * final.weights[mode][:, None])[outside]
         uneven = affinity[outside] - basis @ np.linalg.lstsq(basis, affinity[outside])[0]
         noise = final.noise**2 * (len(outside) * (1 - len(across) / matrix.shape[1]) + 3 * math.sqrt(len(outside)))
-        if uneven @ uneven - noise > 0.06 * (affinity @ affinity):
+        if uneven @ uneven - noise > _UNEVEN * (affinity @ affinity):
             return False
     return True
 
@@ -156,7 +162,7 @@ def _odd_quarter(array: Array, cells: Cells, block: Block, centred: tuple[bool, 
         if (
             rows <= centred[0]
             and columns <= centred[1]
-            and np.ptp(others) < abs(means[rows, columns] - others.mean()) / 8
+            and np.ptp(others) < abs(means[rows, columns] - others.mean()) * _ALIKE
         ):
             parts = [
                 np.setdiff1d(np.arange(length), part) if flipped else part

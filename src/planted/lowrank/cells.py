@@ -112,7 +112,7 @@ def in_paper_units(values: Reals) -> Cells:
     whole = [np.arange(length) for length in values.shape]
     spread = noise_spread(values.shape, not any(twin))
     if np.abs(values).max() > 1e12 * spread:
-        raise InputError("these values are far from the paper's units; leave out known_noise (--known-noise)")
+        raise InputError("these values are far from noise of variance 1/n; leave out known_noise (--known-noise)")
     return Cells(values / spread, None, whole, values.shape, twin, known=True, scale=spread)
 
 

@@ -4,6 +4,7 @@ Their cells depend on each other, and a test for independent cells would take th
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
@@ -30,12 +31,31 @@ NEEDS_DIAGONAL = (
 )
 _SKEW_SPREAD = 2.0
 """The spread of the skewness of independent cells' eigenvalues, times their number."""
-_PLAIN_SKEW = 4.5
-"""In those spreads."""
+LARGEST_CORRELATION = 1.001
+"""Allowing for rounding."""
 GEOMETRY_BY_CONSTRUCTION = (
     "This looks like a correlation or covariance matrix. Its entries are inner products of the samples, so "
     "even unrelated variables form a geometry, with as many dimensions as there are samples."
 )
+
+
+class Schedule(NamedTuple):
+    """What counts as dependent, chosen on the noise of `benchmarks/arrays_level.py`."""
+
+    plain_skew: float = 4.5  # The skewness of the eigenvalues that is refused, in its own spreads,
+    trimmed_one_in: int = 25  # with these left off at either end.
+    unit_diagonal: float = 0.06  # A constant diagonal this near to 1 is that of correlations.
+    all_explained: float = 0.99  # Components with this share of the variance leave no noise.
+    detour: float = 1.01  # A rounded distance may pass the way round by this factor,
+    third_points: int = 20  # which is checked through so many points.
+    rounding: float = 0.01  # Cells may be rounded to this,
+    most_slack: float = 0.3  # which excuses negative eigenvalues down to this,
+    slack_with_diagonal: float = 0.1  # or to this, if the diagonal varies.
+    on_floor: float = 0.1  # With more than this share of cells at the least value, they are weights.
+    triangle_spreads: float = 1.5  # The signed triangles of correlations are so many spreads above 0.
+
+
+SCHEDULE = Schedule()
 
 
 def looks_like_covariance(values: Reals) -> bool:
@@ -63,7 +83,7 @@ def normalised(values: Reals) -> tuple[Reals, Reals, bool]:
     np.fill_diagonal(matrix, 1)
     chosen = np.zeros(len(values))
     chosen[kept] = spreads[kept]
-    return matrix, chosen, used and bool(np.ptp(diagonal) > 0 or abs(diagonal[0] - 1) < 0.06)
+    return matrix, chosen, used and bool(np.ptp(diagonal) > 0 or abs(diagonal[0] - 1) < SCHEDULE.unit_diagonal)
 
 
 def is_hollow(values: Reals) -> bool:
@@ -78,7 +98,7 @@ def dependence_allowance(standardised: Reals) -> tuple[float, str | None]:
     ends at 2 + s. Inner products are skewed upward, and distances downward.
     """
     skew = _bulk_skewness(linalg.eigvalsh(standardised).astype(np.float64))
-    plain = abs(skew) * len(standardised) > _PLAIN_SKEW * _SKEW_SPREAD
+    plain = abs(skew) * len(standardised) > SCHEDULE.plain_skew * _SKEW_SPREAD
     return abs(skew), (NEEDS_DIAGONAL if skew > 0 else NEEDS_POINTS) if plain else None
 
 
@@ -87,7 +107,7 @@ def explained_by_dependence(values: Reals, components: list[Component]) -> str |
     if any(component.strength < 0 for component in components) and _could_be_distances(values):
         return NEEDS_POINTS
     explained = sum(component.variance_share for component in components if component.strength > 0)
-    return NEEDS_DIAGONAL if explained > 0.99 and len(components) > 1 else None
+    return NEEDS_DIAGONAL if explained > SCHEDULE.all_explained and len(components) > 1 else None
 
 
 def _could_be_distances(values: Reals) -> bool:
@@ -97,18 +117,19 @@ def _could_be_distances(values: Reals) -> bool:
         return False
     roots = np.sqrt(roots)
     np.fill_diagonal(roots, 0)
-    return not any((roots > 1.01 * (row + row[:, None])).any() for row in roots[:: 1 + len(roots) // 20])
+    third_points = roots[:: 1 + len(roots) // SCHEDULE.third_points]
+    return not any((roots > SCHEDULE.detour * (row + row[:, None])).any() for row in third_points)
 
 
 def _bulk_skewness(eigenvalues: Reals) -> float:
-    cut = 1 + len(eigenvalues) // 25
+    cut = 1 + len(eigenvalues) // SCHEDULE.trimmed_one_in
     bulk = eigenvalues[cut:-cut] - eigenvalues[cut:-cut].mean() if len(eigenvalues) >= 2 * cut + 4 else np.zeros(1)
     return float((bulk**3).mean() / bulk.std() ** 3) if bulk.std() > 1e-4 * eigenvalues.std() else 0.0
 
 
 def _is_gram(values: Reals) -> bool:
     matrix, _, diagonal_used = normalised(values)
-    if len(matrix) < 2 or np.nanmax(np.abs(matrix)) > 1.001:
+    if len(matrix) < 2 or np.nanmax(np.abs(matrix)) > LARGEST_CORRELATION:
         return False
     links = matrix[~np.eye(len(matrix), dtype=bool)]
     if not np.fmax.reduce(links) > np.fmin.reduce(links):
@@ -119,11 +140,11 @@ def _is_gram(values: Reals) -> bool:
         if _positive(matrix, slack):
             return True
     # Only a blanked diagonal excuses eigenvalues that no Gram matrix has.
-    if np.ptp(np.diag(values)) > 0 and not _positive(matrix, 0.1):
+    if np.ptp(np.diag(values)) > 0 and not _positive(matrix, SCHEDULE.slack_with_diagonal):
         return False
-    if np.count_nonzero(links == np.nanmin(links)) > max(len(links) / 10, 4):
+    if np.count_nonzero(links == np.nanmin(links)) > max(len(links) * SCHEDULE.on_floor, 4):
         return False
-    if not _positive(matrix, min(0.01 * math.sqrt(len(matrix)), 0.3)):  # The slack allows for two decimals.
+    if not _positive(matrix, min(SCHEDULE.rounding * math.sqrt(len(matrix)), SCHEDULE.most_slack)):
         return False
     matrix -= np.nanmean(links)
     np.fill_diagonal(matrix, 0)
@@ -133,12 +154,12 @@ def _is_gram(values: Reals) -> bool:
 
 
 def _has_sampling_triangles(eigenvalues: Reals, spread: float) -> bool:
-    """Whether the signed triangles lean as those of sample correlations do, and correlations this small would.
+    """Whether the signed triangles are positive, as those of sample correlations of this size would be.
 
     A triangle of independent entries has mean 0 and deviation spread^3. One of correlations has mean spread^4.
     """
     noise = math.sqrt(math.comb(len(eigenvalues), 3))
-    return bool(noise * spread > 1 and (eigenvalues**3).sum() / 6 > 1.5 * noise * spread**3)
+    return bool(noise * spread > 1 and (eigenvalues**3).sum() / 6 > SCHEDULE.triangle_spreads * noise * spread**3)
 
 
 def _positive(matrix: Reals, slack: float) -> bool:

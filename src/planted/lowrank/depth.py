@@ -17,6 +17,11 @@ _LEAST_DISPERSION = 0.85
 """Counts vary at least as much as their mean. Ratings on a bounded scale vary less."""
 _EVIDENT = 3.0
 """The standard errors that make a slope evident."""
+_OPPOSED = 0.1
+"""The share of the columns that may fall as a depth rises."""
+_FEWEST_ROWS = 8
+_LOADING_STEPS = 20
+_SAMPLED_ROWS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,12 +89,12 @@ def depth_of_measurements(centred: Dense) -> Depth | None:
     """
     values = centred.cells
     n, p = values.shape
-    if p < 4 or n < 8:
+    if p < 4 or n < _FEWEST_ROWS:
         return None
     total = values.sum(axis=1)
     others = total @ values - centred.squares(0)
     correlations = others / np.sqrt(np.maximum((total @ total - 2 * others - n) * n, 1e-300))
-    if np.mean(correlations * math.sqrt(n) < -_EVIDENT) > 0.1 or others.sum() <= 0:
+    if np.mean(correlations * math.sqrt(n) < -_EVIDENT) > _OPPOSED or others.sum() <= 0:
         return None
     if np.median(correlations) < correlations.mean() / 3:  # A few columns share it, as those of a block do.
         return None
@@ -110,7 +115,7 @@ def depth_of_measurements(centred: Dense) -> Depth | None:
         return None
     # Each column is compared with the others alone, so that its own noise does not lift its loading.
     loadings = np.maximum(others, 0)
-    for _ in range(20):
+    for _ in range(_LOADING_STEPS):
         share = loadings / loadings.sum()
         loadings = np.sqrt(loadings * np.maximum(others, 0) / np.maximum(1 - share, 1 / 2))
     return Depth(values @ loadings / (loadings @ loadings), loadings, False)
@@ -146,7 +151,7 @@ def _correlation(covariances: Reals, a: int, b: int) -> float:
 
 def _are_ratings(values: Reals) -> bool:
     """Whether most columns have a few levels and vary less than counts. A floor alone makes their noise grow."""
-    ordered = np.sort(values[:: 1 + len(values) // 5000], axis=0)
+    ordered = np.sort(values[:: 1 + len(values) // _SAMPLED_ROWS], axis=0)
     steps = np.diff(ordered, axis=0) > 1e-9
     few = steps.sum(axis=0) < _FEW_LEVELS
     if few.mean() <= 1 / 2:

@@ -32,6 +32,11 @@ _ROUGHEST_SCALE = 0.25
 """The standard error of a row's mean square, as a share of it."""
 _WIDEST = 1e8
 """The fourth power of a row's weight must fit in single precision."""
+_WEIGHTS_MOVE = 0.1
+"""Rows are weighed again while their weights change by this share."""
+_STILL = 0.01
+"""A sweep that moves things by this share of their sampling error is the last."""
+_EVENING_STEPS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,12 +150,12 @@ class FactorModel:
             moved = np.log(gains / fit.gains)
             weights, uneven = fit._row_weights() if reweigh else (fit.weights, fit.uneven)
             fit = replace(fit, uneven=uneven)
-            reweigh &= sweep + 1 < _WEIGHT_SWEEPS and not np.allclose(weights, fit.weights, rtol=0.1)
+            reweigh &= sweep + 1 < _WEIGHT_SWEEPS and not np.allclose(weights, fit.weights, rtol=_WEIGHTS_MOVE)
             filled, refilled = fit._refilled()
             # A change that is small beside the sampling error of a variance, sqrt(2/n), cannot make a component.
-            still = np.sqrt(np.mean(moved**2)) < 0.02 * math.sqrt(2 / n) and refilled < 0.01 * sum(fit.sides)
+            still = np.sqrt(np.mean(moved**2)) < 2 * _STILL * math.sqrt(2 / n) and refilled < _STILL * sum(fit.sides)
             alone = not fit.rank and not fit.nuisance[1].size and filled is fit.filled
-            if sweep == sweeps - 1 or (still and np.allclose(weights, fit.weights, rtol=0.01)):
+            if sweep == sweeps - 1 or (still and np.allclose(weights, fit.weights, rtol=_STILL)):
                 break
             if alone and np.array_equal(weights, fit.weights):  # Nothing mixes the variables, so each only rescales.
                 return replace(fit, gains=gains, residual=fit.residual.scaled(columns=gains / fit.gains))
@@ -206,7 +211,7 @@ def evening_weights(residual: Matrix, missing: Mask | None, columns_free: int) -
     present = np.full(n, p) if missing is None else np.maximum(p - missing.sum(axis=1), 1)
     length = np.full(p, n) if missing is None else np.maximum(n - missing.sum(axis=0), 1)
     weights = np.ones(n)
-    for step in range(8):
+    for step in range(_EVENING_STEPS):
         gains = np.sqrt(length / np.maximum(residual.column_squares(weights), 1e-30))
         sizes = residual.row_squares(gains) * weights**2 / present
         sizes /= max(sizes.mean(), 1e-300)

@@ -20,6 +20,12 @@ from planted.lowrank.multilinear import Reals, but, contract, fold, khatri_rao, 
 _SWEEPS = 60
 _WEIGHT_SWEEPS = 20
 _TINY = 1e-60
+_LONGEST_STEP = 99
+_BALANCED = 1e-3
+_SETTLED = 2e-3
+"""The sum of squares that a last sweep may move, in noise variances for each slice."""
+_TRIMMED_ONE_IN = 20
+_VERY_UNEQUAL = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,14 +153,16 @@ class Fit:
         squared[0] = squared[0] / max(self.noise**2, _TINY)
         total = math.prod(self.sides) if squares.ndim == 2 else self.freedom
         targets = [total * (1 - h) / (1 - h).sum() for h in self.leverage]
-        for _ in range(20):
+        for _ in range(_WEIGHT_SWEEPS):
             worst = 0.0
             for mode, target in enumerate(targets):
                 # The cap on each step keeps a slice that the fit absorbed from being blown up to noise.
-                step = target / np.maximum(squared[mode] * contract(squares, squared, mode), target * 1e-2)
-                squared[mode] = squared[mode] * np.where(step < 99, step, 1)
+                step = target / np.maximum(
+                    squared[mode] * contract(squares, squared, mode), target / (_LONGEST_STEP + 1)
+                )
+                squared[mode] = squared[mode] * np.where(step < _LONGEST_STEP, step, 1)
                 worst = max(worst, float(np.abs(np.log(step)).max()))
-            if worst < 1e-3:
+            if worst < _BALANCED:
                 break
         return _tied([np.sqrt(gain) for gain in squared], self.cells)
 
@@ -172,7 +180,7 @@ class Fit:
         values = self.standardised
         if self.cells.known:
             return values
-        few = min(sum(values.shape), values.size // 20)
+        few = min(sum(values.shape), values.size // _TRIMMED_ONE_IN)
         limit = max(float(np.partition(np.abs(values), -1 - few, axis=None)[-1 - few]), 3.0)
         return np.clip(values, -limit, limit)
 
@@ -226,7 +234,7 @@ class Fit:
         Very unequal slices may be in unlike units or may hold a strong term, so both readings are tried.
         """
         starts = [_first_weights(self.cells)]
-        if max(weights.max() / weights.min() for weights in starts[0]) > 5:
+        if max(weights.max() / weights.min() for weights in starts[0]) > _VERY_UNEQUAL:
             starts.append([np.ones(length) for length in self.residual.shape])
         return min((replace(self, weights=start)._settled() for start in starts), key=lambda fit: fit.noise)
 
@@ -234,7 +242,7 @@ class Fit:
         fit = self
         for sweep in range(_SWEEPS):
             fit, moved = fit.swept(fit.residual)
-            if fit.exhausted or (sweep > 0 and moved < 2e-3 * sum(fit.residual.shape) * fit.noise**2):
+            if fit.exhausted or (sweep > 0 and moved < _SETTLED * sum(fit.residual.shape) * fit.noise**2):
                 return replace(fit, converged=True)
             if sweep < _WEIGHT_SWEEPS and not self.cells.known:
                 fit = fit._reweighted()

@@ -7,7 +7,7 @@ What tells them apart is that the nuisance follows the noise's scales, or is the
 
 import math
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import special
@@ -22,11 +22,31 @@ from planted.models.spiked import outer
 Directions = list[Reals | None]
 
 
+class Schedule(NamedTuple):
+    """What counts as a nuisance, chosen on `benchmarks/arrays_level.py` and `arrays_power.py`."""
+
+    sampled_cells: int = 2000  # To see if they are on a lattice.
+    on_floor: int = 6  # More cells than this at the least value make it a floor.
+    sweeps_with_gaps: int = 12  # Of fitting the product of the margins.
+    shares: tuple[float, float] = (0.3, 4 / 3)  # An interaction between these multiples of that product is it,
+    negligible: float = 0.2  # unless it has less than this share of a detectable size,
+    low_corner: float = 1.5  # or holds this multiple of it where low margins meet.
+    evident: float = 4.0  # In standard errors.
+    reliable: float = 0.1  # A mode's scales differ if this share of their variance is real.
+    strong_terms: int = 3  # Are fitted before the scales are measured.
+    chance: float = 1e-4  # Of a mean following the scales as closely by accident.
+    refinements: int = 6  # Sweeps for the mean's own term,
+    same_term: float = 0.9  # while it keeps this cosine with the scales.
+
+
+SCHEDULE = Schedule()
+
+
 def prepare(cells: Cells) -> tuple[Fit, str]:
     """Fit the nuisances, and say what they were."""
     fit = Fit.of(cells)
     if cells.known:
-        return fit, "The noise was taken to be the paper's, and nothing was removed."
+        return fit, "The noise was taken to be Gaussian with variance 1/n, and nothing was removed."
     what = "row and column" if cells.values.ndim == 2 else "slice"
     said = f"Each {what} had its mean removed and its scale evened out"
     if fit.exhausted:
@@ -46,14 +66,14 @@ def prepare(cells: Cells) -> tuple[Fit, str]:
             return Fit.of(cells, directions), f"{said}, and the product of the margins was removed."
     # Scales cannot give counts with a common floor more than that product. A raised block can, and as it is
     # louder too, it would pass for scales.
-    floored = counts and np.count_nonzero(seen == least) > 6
+    floored = counts and np.count_nonzero(seen == least) > SCHEDULE.on_floor
     if not (floored and verdict == "more") and (scales := _scales(fit)):
         return Fit.of(cells, scales), f"{said}, and means that follow the scales were removed."
     return fit, f"{said}."
 
 
 def _on_a_lattice(values: Reals) -> bool:
-    gaps = np.diff(np.unique(values[:: 1 + len(values) // 2000]))
+    gaps = np.diff(np.unique(values[:: 1 + len(values) // SCHEDULE.sampled_cells]))
     steps = gaps / gaps.min(initial=np.inf)
     return bool(np.all(np.abs(steps - steps.round()) < 1e-3) and np.all(steps < 1e6))
 
@@ -63,7 +83,7 @@ def _product(
 ) -> list[Reals]:
     """The rank-one fit that keeps every slice's total, or, given `weights`, the least-squares one."""
     vectors = list(start or [np.ones(length) for length in values.shape])
-    for _ in range(2 if present.all() else 12):
+    for _ in range(2 if present.all() else SCHEDULE.sweeps_with_gaps):
         for mode in range(values.ndim):
             tests = [np.ones(len(g)) for g in vectors]
             if weights:
@@ -77,7 +97,9 @@ def _interaction(fit: Fit, values: Reals, product: Reals, margins: list[Reals]) 
     """How the data's interaction along the margins compares with their product. A negligible one is less."""
     # A tall block is nearly a product too, but that product leaves far too little where low margins meet.
     low = np.ix_(*(margin <= margin.mean() for margin in margins))
-    if values[low].sum() - 1.5 * product[low].sum() > 3 * np.linalg.norm((values[low] - product[low]).ravel()):
+    if values[low].sum() - SCHEDULE.low_corner * product[low].sum() > 3 * np.linalg.norm(
+        (values[low] - product[low]).ravel()
+    ):
         return "more"
     term = product
     for _ in range(1 if fit.cells.missing is None else 3):
@@ -88,18 +110,18 @@ def _interaction(fit: Fit, values: Reals, product: Reals, margins: list[Reals]) 
     share = fit.inner(term, fit.residual) / squared
     rest = fit.residual - share * term
     noise, size = math.sqrt(fit.inner(rest, rest) / fit.freedom), math.sqrt(squared)
-    matters = size > 0.2 * min(values.size**0.25, _edge(fit) / 2) * noise
-    if share > 4 / 3 and (share - 1) * size > 4 * noise:
+    matters = size > SCHEDULE.negligible * min(values.size**0.25, _edge(fit) / 2) * noise
+    if share > SCHEDULE.shares[1] and (share - 1) * size > SCHEDULE.evident * noise:
         return "more"
-    return "product" if matters and share > 0.3 else "less"
+    return "product" if matters and share > SCHEDULE.shares[0] else "less"
 
 
 def _scales(fit: Fit) -> Directions | None:
     """The noise's scales, if they differ along two modes or more, as a rank-one nuisance needs."""
-    if sum(reliability > 0.1 for reliability in fit.reliability) < 2:
+    if sum(reliability > SCHEDULE.reliable for reliability in fit.reliability) < 2:
         return None
     clean = _without_strong_terms(fit)
-    varied = [reliability > 0.1 for reliability in clean.reliability]
+    varied = [reliability > SCHEDULE.reliable for reliability in clean.reliability]
     if clean.exhausted or sum(varied) < 2 or _variance_interacts(clean):
         return None
     scales = [1 / weights for weights in clean.weights]
@@ -108,7 +130,7 @@ def _scales(fit: Fit) -> Directions | None:
     chosen, follows = list(scales), 0
     for mode, scale in enumerate(scales):
         sharper = probe.regress(mode, fit.residual)[0][:, -1]
-        by_chance = special.betaincinv(0.5, max(len(scale) - 2, 1) / 2, 0.9999)
+        by_chance = special.betaincinv(0.5, max(len(scale) - 2, 1) / 2, 1 - SCHEDULE.chance)
         if _cosine(sharper, scale, 1 / scale) ** 2 > max(clean.reliability[mode] / 2, min(by_chance, 0.5)):
             chosen[mode], follows = sharper, follows + varied[mode]
     chosen = _refined(probe, chosen) if follows > 1 else scales
@@ -118,17 +140,17 @@ def _scales(fit: Fit) -> Directions | None:
 def _refined(probe: Fit, directions: list[Reals]) -> list[Reals]:
     """Fit the mean's own term a little further, as long as it stays the term that follows the scales."""
     probe = replace(probe, factors=[np.zeros_like(probe.factors[0]), *probe.factors[1:]])
-    for _ in range(2 if probe.residual.ndim == 2 and probe.cells.missing is None else 6):
+    for _ in range(2 if probe.residual.ndim == 2 and probe.cells.missing is None else SCHEDULE.refinements):
         probe = probe.swept(probe.residual)[0]
     return [
-        factor[:, 0] if abs(_cosine(factor[:, 0], direction, weights)) > 0.9 else direction
+        factor[:, 0] if abs(_cosine(factor[:, 0], direction, weights)) > SCHEDULE.same_term else direction
         for factor, direction, weights in zip(probe.factors, directions, probe.weights, strict=True)
     ]
 
 
 def _without_strong_terms(fit: Fit) -> Fit:
     """Fit a few terms that stand clear of the noise, so that the scales are those of the noise alone."""
-    for _ in range(3):
+    for _ in range(SCHEDULE.strong_terms):
         values = fit.standardised
         if values.ndim == 2:
             factors = leading_factors(values, fit.cells.symmetric, 1)
@@ -154,7 +176,7 @@ def _variance_interacts(fit: Fit) -> bool:
     pattern = [vector if vector.any() else np.ones(len(vector)) for vector in loudness]
     terms = scaled(excess, pattern)
     copies = math.prod(math.factorial(len(modes)) for modes in fit.cells.ties)
-    return bool(terms.sum() > 4 * math.sqrt(copies * (terms**2).sum()))
+    return bool(terms.sum() > SCHEDULE.evident * math.sqrt(copies * (terms**2).sum()))
 
 
 def _edge(fit: Fit) -> float:

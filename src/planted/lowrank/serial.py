@@ -8,6 +8,7 @@ from its posterior. That leaves the innovations e_t white however short the seri
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg, signal, special
@@ -21,10 +22,25 @@ _FEWEST_ROWS = 8
 _MOST_LAGS = 24
 _MOST_FILTERS = 3
 _MOST_TERMS = 8
-_SLOW = 0.3
 _MOST_COLUMNS = 400
 """The columns, evenly spaced, on which serial noise is compared with smooth components."""
 _GRID = np.tanh(np.r_[np.linspace(-2, 2, 101), np.linspace(2.1, 6, 40)])
+
+
+class Schedule(NamedTuple):
+    """When rows count as serial, and the work on their filters, chosen on the noise of `benchmarks/arrays_level.py`."""
+
+    pooled: tuple[float, float] = (-3.1, 2.33)  # Independent rows have their pooled z at lag 1 within these,
+    longer: float = 3.7  # and at longer lags within this.
+    unequal: float = 1e-3  # The level for columns with autocorrelations of their own,
+    single: float = 5e-4  # and for the most autocorrelated one,
+    slow: float = 0.3  # which matters beyond this.
+    prior_columns: int = 4000  # The law of phi is fitted on so many columns,
+    prior_steps: int = 300  # in so many steps of expectation-maximisation.
+    bridge_sweeps: int = 10  # Of Gibbs sampling for missing cells.
+
+
+SCHEDULE = Schedule()
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,17 +102,18 @@ def autocorrelation(residual: Reals, basis: Reals, lags: int = _MOST_LAGS) -> fl
     errors = np.maximum(np.linalg.norm(products, axis=0), 1 / math.sqrt(free))
     each = products.sum(axis=0, dtype=np.float64) + np.vdot(basis[1:], basis[:-1]) / free
     z, squares = each / errors, 0.0
-    if not -3.1 < z.sum() / math.sqrt(p) < 2.33:
+    if not SCHEDULE.pooled[0] < z.sum() / math.sqrt(p) < SCHEDULE.pooled[1]:
         squares = each.mean() ** 2
-    if special.chdtrc(p, z @ z) < 1e-3:  # Each column's own rho adds to the edge only as in a tall matrix.
+    if special.chdtrc(p, z @ z) < SCHEDULE.unequal:
+        # Each column's own rho adds to the edge only as in a tall matrix.
         squares += max(each.var() - np.mean(errors**2), 0) / (1 + p / free)
-    if special.ndtr(-np.abs(z).max()) * p < 5e-4:  # Two slow series are enough to make a component.
+    if special.ndtr(-np.abs(z).max()) * p < SCHEDULE.single:  # Two slow series are enough to make a component.
         slowest = np.sort(np.abs(each))[-2:].prod()
-        squares += slowest if slowest > _SLOW**2 else 0
+        squares += slowest if slowest > SCHEDULE.slow**2 else 0
     spread = math.sqrt(errors @ errors)
     for lag in range(2, min(lags, free // 4) + 1):
         total = np.vdot(values[lag:], values[:-lag]) + p * np.vdot(basis[lag:], basis[:-lag]) / free
-        if abs(total) > 3.7 * spread:
+        if abs(total) > SCHEDULE.longer * spread:
             squares += (total / p) ** 2
     return math.sqrt(squares) if squares > negligible((free, p)) else 0.0
 
@@ -116,7 +133,7 @@ def whiten(
         values = _bridged(values, missing, phis, rng)
         phis, gains = _drawn_coefficients(values, basis, rng)
     # If the dependence is in a few columns, they are judged alone, since the rest would hide their components.
-    slow = np.abs(phis) > _SLOW
+    slow = np.abs(phis) > SCHEDULE.slow
     few = 2 <= slow.sum() < len(slow) / 2 and not autocorrelation(values[:, ~slow], basis)
     some = np.flatnonzero(slow | (not few))
     some = some[:: 1 + len(some) // _MOST_COLUMNS]
@@ -167,9 +184,9 @@ def _drawn_coefficients(values: Reals, basis: Reals, rng: np.random.Generator) -
     """One phi a column, drawn from its posterior, and the log marginal likelihood that the law of phi gains."""
     logs = restricted_likelihoods(values, basis, _GRID)
     likelihoods = np.exp(np.maximum(logs - logs.max(axis=0), -200))
-    sample = np.ascontiguousarray(likelihoods[:, :: 1 + logs.shape[1] // 4000])
+    sample = np.ascontiguousarray(likelihoods[:, :: 1 + logs.shape[1] // SCHEDULE.prior_columns])
     prior = np.full(len(_GRID), 1 / len(_GRID))
-    for _ in range(300):
+    for _ in range(SCHEDULE.prior_steps):
         prior = np.maximum(prior * (sample @ (1 / (prior @ sample))) / sample.shape[1], 1e-60)
     posterior = np.cumsum(prior[:, None] * likelihoods, axis=0)
     chosen = np.count_nonzero(posterior < rng.random(logs.shape[1]) * posterior[-1], axis=0)
@@ -191,7 +208,7 @@ def _bridged(values: Reals, missing: Mask, phis: Reals, rng: np.random.Generator
     spreads = filtered(values, phis).std(axis=0)
     padded = np.pad(values, ((1, 1), (0, 0)))
     rows, columns = np.nonzero(missing)
-    for sweep in range(10):
+    for sweep in range(SCHEDULE.bridge_sweeps):
         row, column = rows[rows % 2 == sweep % 2], columns[rows % 2 == sweep % 2]
         precision = 1 + phis[column] ** 2 * ((row > 0) & (row < len(values) - 1))
         mean = phis[column] * (padded[row, column] + padded[row + 2, column]) / precision

@@ -17,6 +17,12 @@ _DENSE = 2500
 _SMALL = 300
 """The longest side at which a Gram matrix is quicker than iteration."""
 _F1_MEAN, _F1_SPREAD = -1.2065336, 1.2679831
+_FULL_EIGENVECTORS = 200
+_FEWEST_MIRRORED = 20
+_NEGLIGIBLE = 0.1
+"""A shift of the spectrum's edge, in its own spreads."""
+_GAP = 1.2
+"""The ratio of two neighbouring sizes that no continuum has."""
 
 
 @dataclass(frozen=True)
@@ -60,12 +66,12 @@ def negligible(shape: tuple[int, int]) -> float:
     To first order, x of either moves the spectrum's edge by x (1 + p/n) min(n, p)^(2/3) of its own spread.
     """
     n, p = shape
-    return float(0.1 / ((1 + p / n) * min(n, p) ** (2 / 3)))
+    return float(_NEGLIGIBLE / ((1 + p / n) * min(n, p) ** (2 / 3)))
 
 
 def ends_in_gap(sizes: Reals, count: int) -> bool:
     """Whether the `count` largest sizes stand well apart from the next, as a continuum's never do."""
-    return bool(0 < count < len(sizes) and sizes[count - 1] > 1.2 * sizes[count])
+    return bool(0 < count < len(sizes) and sizes[count - 1] > _GAP * sizes[count])
 
 
 def spectrum(matrix: Reals, symmetric: bool, most: int) -> Reals:
@@ -91,7 +97,7 @@ def leading_factors(matrix: Reals, symmetric: bool, count: int) -> list[Reals]:
 
 def extreme_pairs(square: Reals, count: int) -> tuple[Reals, Reals]:
     """The eigenvalues of largest size, in that order, and their vectors."""
-    if len(square) < 200 + 4 * count:
+    if len(square) < _FULL_EIGENVECTORS + 4 * count:
         values, vectors = np.linalg.eigh(square)
     else:
         start = np.random.default_rng(0).standard_normal(len(square)).astype(square.dtype)
@@ -102,7 +108,9 @@ def extreme_pairs(square: Reals, count: int) -> tuple[Reals, Reals]:
 
 def is_mirrored(values: Reals) -> bool:
     """Whether cells resemble their mirror images, which widens the top singular value's law."""
-    return len(values) == values.shape[1] >= 20 and bool(np.vdot(values, values.T) > np.vdot(values, values) / 2)
+    return len(values) == values.shape[1] >= _FEWEST_MIRRORED and bool(
+        np.vdot(values, values.T) > np.vdot(values, values) / 2
+    )
 
 
 def largest_singular_value(matrix: Matrix) -> float:

@@ -71,7 +71,7 @@ def _check(graph: Graph, options: Options) -> None:
     if options.size is not None:
         whole_number("size", options.size, 3, graph.n)
     elif options.test in ("exact-scan", "exact-dense") or options.dimension is not None or options.inside is not None:
-        raise InputError("size (--size) is needed for the exact scans and for the paper's thresholds")
+        raise InputError("size (--size) is needed for the exact scans and for a model's thresholds")
     narrowed = options.test != "auto" or options.group is not None or options.size
     if options.null == "blocks" and options.blocks is None and narrowed:
         raise InputError("this test needs the blocks to be given (--blocks): fitted ones cannot decide a verdict")

@@ -97,8 +97,8 @@ def _in_matrix(array: Array, fit: Fit, options: Options, run: Run, widened: floa
 def _below_threshold(array: Array, options: Options, run: Run) -> Findings:
     if not options.known_noise:
         raise InputError(
-            f"the {options.test} test reads the diagonal and the noise's exact scale, so it holds only in "
-            "the paper's units: if the matrix is in them, add known_noise (--known-noise)"
+            f"the {options.test} test reads the diagonal and the noise's exact scale, so it holds only for "
+            "Gaussian noise of variance 1/n: if the matrix has that, add known_noise (--known-noise)"
         )
     if options.test == "trace":
         test = below_threshold.trace_test(array.values, options.beta)
@@ -111,4 +111,6 @@ def _below_threshold(array: Array, options: Options, run: Run) -> Findings:
         power = float(special.ndtr(math.sqrt(-math.log1p(-(beta**2)) / 2) + special.ndtri(run.alpha)))
         text = f"A spike of strength {beta:g} would be found about {power:.0%} of the time."
         reach = Reach(text, {"beta": beta, "power": power})
-    return Findings([test], reach, notes=["The noise was taken to be the paper's, and nothing was removed."])
+    return Findings(
+        [test], reach, notes=["The noise was taken to be Gaussian with variance 1/n, and nothing was removed."]
+    )

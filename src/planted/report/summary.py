@@ -106,7 +106,7 @@ def _evidence(result: Result) -> Section:
         "z",
         *(["log10 e"] if weighed else []),
         "p-value",
-        *(["paper's rule"] if ruled else []),
+        *(["midpoint rule"] if ruled else []),
         "looks at",
     ]
     rows = []

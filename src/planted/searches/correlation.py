@@ -7,15 +7,19 @@ import numpy as np
 
 from planted.errors import InputError
 from planted.lowrank.cells import refuse_missing, twins
-from planted.lowrank.dependence import normalised
+from planted.lowrank.dependence import LARGEST_CORRELATION, normalised
 from planted.lowrank.multilinear import Reals, unit_columns
 from planted.lowrank.multiway_terms import oriented
 from planted.lowrank.spectral import ends_in_gap, extreme_pairs, gaussian_edge, spectrum
 from planted.lowrank.strength import spike_behind
 from planted.results import Component, Spectrum, Test
+from planted.searches.array_reach import rectangular_reach
 from planted.searches.term_count import room_for_terms
 
 NULL = "uncorrelated variables"
+_MOST_ROOM = 20
+_SWEEPS = 30
+_SETTLED = 2e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +45,7 @@ def find_factors(values: Reals, samples: int, alpha: float, most: int) -> Factor
     holes = np.zeros(values.shape)
     holes[np.ix_(kept, kept)] = matrix
     refuse_missing(holes, "a correlation matrix must be whole")
-    if len(kept) < 2 or np.abs(matrix).max() > 1.001:
+    if len(kept) < 2 or np.abs(matrix).max() > LARGEST_CORRELATION:
         raise InputError("samples (--samples) is for a correlation or covariance matrix, and this is neither")
     n, unit = len(matrix), (len(matrix) * freedom) ** -0.25
     eigenvalues = spectrum(matrix, True, most + 1)
@@ -65,7 +69,7 @@ def find_factors(values: Reals, samples: int, alpha: float, most: int) -> Factor
             pair = [vector.tolist() for vector in oriented([unit_columns(factor)] * 2, (0, 0))[1]]
             share = float(top * (loading @ loading) / n)
             components.append(Component(strength * unit, pvalue, share, [overlaps[0]] * 2, pair))
-    weakest = spike_behind(threshold + 1.3, [n, freedom])[0] * unit
+    weakest = rectangular_reach([n, freedom], threshold) * unit
     return Factors(test, components, Spectrum(eigenvalues.tolist(), threshold**2 / freedom), reached_noise, weakest)
 
 
@@ -79,14 +83,14 @@ def _count(matrix: Reals, freedom: int, first: list[float], alpha: float, most: 
     noise floor rests on the stated number of samples and is not measured.
     """
     n, pvalues = len(matrix), first
-    noise, room = np.ones(n), min(room_for_terms([n, freedom]), 20)
+    noise, room = np.ones(n), min(room_for_terms([n, freedom]), _MOST_ROOM)
     while pvalues and len(pvalues) < min(most, n - 2, freedom - 2):
         rank = len(pvalues)
-        for _ in range(30):
+        for _ in range(_SWEEPS):
             tops, vectors = extreme_pairs(matrix / np.sqrt(np.outer(noise, noise)), rank)
             left = (1 - noise * (vectors**2 @ tops)) / np.maximum(1 - (vectors**2).sum(axis=1), 1e-6)
             earlier, noise = noise, np.clip(left * freedom / (freedom - rank), 1e-9, None)
-            if np.abs(np.log(noise / earlier)).max() < 2e-3:
+            if np.abs(np.log(noise / earlier)).max() < _SETTLED:
                 break
         rest = spectrum(matrix / np.sqrt(np.outer(noise, noise)), True, most + 1)[rank:most]
         edge = gaussian_edge([n - rank, freedom - rank], False)

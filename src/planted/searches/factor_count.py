@@ -18,6 +18,8 @@ _TOGETHER = 1 / 3
 """Terms join the fit together if they have this share of the strongest one's excess. Its distortions have less."""
 _SERIAL = 0.15
 """Beyond this autocorrelation the filters may split one factor in two, so terms join one at a time."""
+_SAME_FILTER = (0.02, 0.1)
+"""The autocorrelation may change by the first, plus the second times its distance from 1."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +89,7 @@ def _residual_at_its_filter(fit: FactorModel, run: Run) -> Residual:
     """Factors hide the noise's autocorrelation, so it is measured again after each, and the fit follows it."""
     for _ in range(3):
         residual = Residual.of(fit, run.stream("filter", fit.rank))
-        if abs(residual.phi - fit.phi) < 0.02 + (1 - abs(residual.phi)) / 10:
+        if abs(residual.phi - fit.phi) < _SAME_FILTER[0] + _SAME_FILTER[1] * (1 - abs(residual.phi)):
             break
         fit = fit.extended(fit.loadings[:, :0], residual.phi)
     return residual

@@ -9,13 +9,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from planted.engine import Run, calibrate
+from planted.engine.effort import draws_for
 from planted.lowrank.factor_residual import Residual
 from planted.lowrank.multilinear import Reals
 from planted.lowrank.spectral import Edge
 from planted.nulls.noise import ResidualDraw
 
-_DRAW_BUDGET = 1.5e8
-"""Cells to shuffle for one p-value: it buys between 39 and 199 draws."""
+_ALIKE = (0.8, 1.1)
+"""Draws serve for another residual whose kurtosis is between these multiples of theirs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,7 @@ class NullLaw:
         if residual.has_limit_law:
             return cls(residual.edge, residual.kurtosis, "Tracy-Widom limit")
         draw, stage = ResidualDraw.of(residual), f"eigenvalue {residual.fit.rank + 1}"
-        affordable = int(np.clip(_DRAW_BUDGET / residual.matrix.size, 40, 200)) - 1
+        affordable = draws_for(residual.matrix.size, 199)
         calibration = calibrate(_tied(size), draw, run, stage, affordable=affordable)
         how = f"{calibration.test('', 0, '').calibration}, {draw.words}"
         draws = calibration.null[:, 0]
@@ -42,7 +43,7 @@ class NullLaw:
 
     def moved_to(self, residual: Residual) -> "NullLaw | None":
         """These draws at another rank, or None if the noise there is of another kind."""
-        alike = 0.8 < residual.kurtosis / self.kurtosis < 1.1 and self.kind == residual.kind
+        alike = _ALIKE[0] < residual.kurtosis / self.kurtosis < _ALIKE[1] and self.kind == residual.kind
         if self.draws is None or self.stopped_early or not alike or residual.has_limit_law:
             return None
         return replace(self, edge=residual.edge, draws=self.draws * residual.edge.centre / self.edge.centre)

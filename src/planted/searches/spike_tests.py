@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from planted.engine import Calibration, Run, calibrate
+from planted.engine.effort import draws_for
 from planted.lowrank.cells import Cells
 from planted.lowrank.multilinear import Reals
 from planted.lowrank.multiway_model import Fit
@@ -18,6 +19,9 @@ from planted.lowrank.spectral import ends_in_gap, gaussian_edge, leading_factors
 from planted.lowrank.storage import flip_signs
 from planted.models.spiked import gaussian_noise
 from planted.results import Test
+
+_CLEAR = 1.25
+"""A term this far beyond every draw for an earlier one is clear."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +85,7 @@ def tensor_spike(fit: Fit, run: Run, name: str, earlier: SpikeTest | None = None
         serial is None
         and earlier
         and earlier.calibration
-        and observed * cells.unit > 1.25 * earlier.calibration.null.max()
+        and observed * cells.unit > _CLEAR * earlier.calibration.null.max()
     ):
         # Unit noise has nearly the same norm after every term, so a clear term needs no new draws.
         calibration = replace(earlier.calibration, observed=np.array([observed * cells.unit]))
@@ -95,7 +99,7 @@ def tensor_spike(fit: Fit, run: Run, name: str, earlier: SpikeTest | None = None
             allowance = 1 + cells.sparse / sum(values.shape)
             stretch = np.float32(cells.unit * allowance * math.sqrt(cells.count / fit.freedom))
             draw = partial(flip_signs, values * stretch, originals=_originals(cells, serial))
-        affordable = 99 if values.size <= 4e6 else 39
+        affordable = draws_for(values.size, 99)
         stage = f"{name} {fit.rank + 1}"
         calibration = calibrate(
             observed * cells.unit, partial(_score, statistic, draw), run, stage, affordable=affordable

@@ -12,11 +12,12 @@ NO_FLOOR = (
     "What is left after the components is not plain noise either: weaker structure goes on, with no floor in "
     "sight. Only the components that stand out against the whole of the variance are listed."
 )
+_MOST_OF_A_TENSOR, _MOST_OF_A_MATRIX = 8, 50
 
 
 def room_for_terms(sides: list[int]) -> int:
     """The most terms that can be peeled off while the rest still says what the noise is."""
-    return 8 if len(sides) > 2 else min(max(min(sides) // 4, 3), 50)
+    return _MOST_OF_A_TENSOR if len(sides) > 2 else min(max(min(sides) // 4, 3), _MOST_OF_A_MATRIX)
 
 
 def count_terms(
