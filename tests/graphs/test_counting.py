@@ -4,6 +4,7 @@ import slow_graphs as slow
 from hypothesis import given, strategies as st
 
 from planted import Graph, InputError, models
+from planted.counting.cuts import boundary_counts
 from planted.counting.triangles import count_on_bits, count_on_lists, count_triangles, signed_triangles
 from planted.data import bits
 
@@ -68,3 +69,15 @@ def test_loops_and_direction_are_dropped_and_said():
 def test_edges_outside_the_graph_are_refused(u, v):
     with pytest.raises(InputError):
         Graph.from_edges(3, u, v)
+
+
+def test_triangles_across_a_boundary_match_a_count_of_each_members_pairs():
+    graph = Graph.from_matrix(np.triu(np.random.default_rng(0).random((30, 30)) < 0.3, 1))
+    a, sets = graph.to_numpy().astype(float), [np.arange(8), np.arange(5, 25, 2), np.arange(30)]
+    for members, counts in zip(sets, boundary_counts(graph, sets).T, strict=True):
+        outside = ~np.isin(np.arange(30), members)
+        near, far, spare = a[members] * ~outside, a[members] * outside, a.sum(axis=1) - 1
+        across = [a, np.outer(a @ outside, spare) / a.sum(), np.ones_like(a)]
+        beyond = [np.triu(each, 1) for each in (a, np.outer(spare, spare) / a.sum(), np.ones_like(a))]
+        slow_counts = [np.sum(near @ each * far) for each in across] + [np.sum(far @ each * far) for each in beyond]
+        assert counts == pytest.approx(slow_counts)
