@@ -63,6 +63,8 @@ def span(log: Slots, slot: Any, seconds: float, crowd: int) -> tuple[int, int]:
     """The range of slots that are together with `slot`. It is empty if they are too many."""
     first = max(log.item_start[log.item[slot]], slot - crowd)
     last = min(log.item_start[log.item[slot] + 1], slot + crowd + 1)
+    if seconds == np.inf:
+        return (first, last) if last - first <= crowd else (first, first)
     low, high = slot, slot + 1
     step = 1 << int(math.log2(last - first))
     while step:
@@ -77,8 +79,11 @@ def span(log: Slots, slot: Any, seconds: float, crowd: int) -> tuple[int, int]:
 @kernel
 def log_tail(d: int, x: int, p: float) -> float:
     """-log of the bound C(d, x) p^x, and at least 0."""
-    if x == 0:
-        return 0.0
+    if x <= 16:  # A short product is several times faster, and cannot yet underflow.
+        above = below = 1.0
+        for i in range(x):
+            above, below = above * (d - i) * p, below * (i + 1)
+        return math.log(below / above) if above < below else 0.0
     return max(math.lgamma(x + 1) + math.lgamma(d - x + 1) - math.lgamma(d + 1) - x * math.log(p), 0.0)
 
 
@@ -103,21 +108,23 @@ def _reveal(
 
     Both are negative for members, and zero again at the end.
     """
-    near, member = np.zeros(BANDS), -(1 << 30)
+    near, chance, member = np.zeros(BANDS), np.zeros(BANDS), -(1 << 30)
     slots = accounts = occasions = work = size = best_size = 0
     total = best_total = 0.0
     while size < len(order) and size - best_size <= patience:
         need, chosen, top = min(size, 2), -1, -np.inf
+        for band in range(BANDS):
+            chance[band] = near[band] / max(free[band], 1.0)
         for place in range(1 if size < given else accounts):
             b = order[size] if size < given else touched[place]
             if size >= given and hits[b] < 2:
                 continue
             d, expected = log.account_start[b + 1] - log.account_start[b], 0.0
             for band in range(BANDS):
-                expected += log.activity[b, band] * near[band] / max(free[band], 1.0)
+                expected += log.activity[b, band] * chance[band]
             most = min(d, occasions // max(need, 1))
             tail = log_tail(d, min(hits[b], most), expected / d)
-            if tail - math.log(most + 1) > top:
+            if tail > top and tail - math.log(most + 1) > top:
                 chosen, top = b, tail - math.log(most + 1)
                 scores[0, size], scores[1, size] = tail, top
         if chosen < 0:
@@ -125,6 +132,8 @@ def _reveal(
         order[size], size, total, work = chosen, size + 1, total + top - price, work + accounts
         if size <= given or total > best_total:
             best_size, best_total = size, total
+        if size == len(order):
+            break
         if size == 2:  # From now on one member alone makes no slot near.
             near[:] = 0
             for place in range(accounts):
@@ -155,5 +164,9 @@ def _reveal(
             work += 1 + high - low
             done = high if high > low else done
     for place in range(slots):
-        cover[covered[place]] = hits[log.account[covered[place]]] = 0
+        cover[covered[place]] = 0
+    for place in range(accounts):
+        hits[touched[place]] = 0
+    for place in range(size):
+        hits[order[place]] = 0
     return best_size, work

@@ -70,12 +70,13 @@ class Timing:
         The next account has prior 1 / (R (R + 1)) if it ranks R-th by the rare items that it shares with those before.
         """
         n, shared = self.events.accounts, self.rarity[members] @ self.holders
-        others = np.union1d(shared.indices, members)
-        places, score = np.searchsorted(others, members), np.zeros(len(others))
+        others, at = np.unique(np.r_[members, shared.indices], return_inverse=True)
+        places, at, score = at[: len(members)], at[len(members) :], np.zeros(len(others))
+        gains = shared.data / self.norms[shared.indices]
         order, cost = [0], math.log(n * len(members) * (len(members) - 1))
         while len(order) < len(members):
             part = slice(*shared.indptr[order[-1] : order[-1] + 2])
-            score[np.searchsorted(others, shared.indices[part])] += shared.data[part] / self.norms[shared.indices[part]]
+            score[at[part]] += gains[part]
             score[places[order[-1]]] = -np.inf
             order.append(int(score[places].argmax()))
             own = score[place := places[order[-1]]]

@@ -48,7 +48,8 @@ class Describer:
         # The first account has no evidence of its own in the list, and shares the second's.
         z = np.sqrt(2 * np.r_[ring.listed.tails[1], ring.listed.tails[1:]])
         ranked = np.argsort(-z, kind="stable")
-        items, acting = np.unique(np.unique(np.c_[events.item[slots], accounts], axis=0)[:, 0], return_counts=True)
+        pairs = np.unique(events.item[slots].astype(np.int64) << 32 | accounts)
+        items, acting = np.unique(pairs >> 32, return_counts=True)
         chance = np.diff(events.slots.item_start)[items] * self._activity(members) / len(events)
         item_z = np.sqrt(2 * np.maximum(acting * np.log(acting / chance) - acting + chance, 0)) * (acting > chance)
         by_z = np.argsort(-item_z, kind="stable")

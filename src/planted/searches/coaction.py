@@ -69,8 +69,8 @@ def together(events: Events, members: Any, window: Window) -> tuple[Numbers, NDA
     slots = events.of_accounts(members)
     apart = (np.diff(events.item[slots]) != 0) | (np.diff(events.time[slots]) > window.seconds)
     runs = np.r_[0, np.cumsum(apart)]
-    shared = np.isin(runs, runs[1:][~apart & (np.diff(events.account[slots]) != 0)])
-    return slots[shared], np.unique(runs[shared], return_inverse=True)[1]
+    met = np.bincount(runs[1:], ~apart & (np.diff(events.account[slots]) != 0), runs[-1] + 1) > 0
+    return slots[met[runs]], (np.cumsum(met) - 1)[runs[met[runs]]]
 
 
 @dataclass
@@ -126,7 +126,7 @@ class RingSearch:
         seconds = np.array([window.seconds for window in self.windows if window.seconds < math.inf], np.float64)
         crowds = np.array([window.crowd for window in self.windows[len(seconds) :]], np.int64)
         partners, scores = np.zeros((n, len(self.windows)), np.int32), np.zeros((n, len(self.windows)), np.float32)
-        parts = 1 + len(self.events) // 200_000
+        parts = max(self.jobs, len(self.events) // 200_000)
 
         def scan(part: int) -> None:
             _best_partners(log, np.arange(part, n, parts), seconds, crowds, neighbours, partners, scores)
@@ -138,7 +138,8 @@ class RingSearch:
             first = first[np.argsort(-scores[first, level], kind="stable")]
             pairs = np.c_[first, partners[first, level]]
             swap = activity[pairs[:, 0]] > activity[pairs[:, 1]]
-            waiting.append(np.where(swap[:, None], pairs[:, ::-1], pairs).tolist())
+            pairs = np.where(swap[:, None], pairs[:, ::-1], pairs)
+            waiting.append(pairs[np.sort(np.unique(pairs @ [n, 1], return_index=True)[1])].tolist())
         return waiting
 
 
@@ -187,34 +188,37 @@ def _best_partners(
     Row b of `met` counts b's meetings by the tightest window that holds them, and its last row everyone's.
     """
     n, timed, levels = len(log.activity), len(seconds), scores.shape[1]
-    count, touched, met = np.zeros(n, np.int32), np.zeros(n, np.int32), np.zeros((n + 1, levels), np.int32)
+    count, touched, met = np.zeros(n, np.int32), np.zeros(n + 1, np.int32), np.zeros((n + 1, levels), np.int32)
     for a in accounts:
         own, found = log.by_account[log.account_start[a] : log.account_start[a + 1]], 0
-        for sweep in range(2 if len(own) > 1 else 0):
-            for slot in own:
-                first, last = log.item_start[log.item[slot]], log.item_start[log.item[slot] + 1]
-                size = timed
-                while size < levels and last - first > crowds[size - timed]:
-                    size += 1
-                for other in range(max(first, slot - neighbours), min(last, slot + neighbours + 1)):
-                    b = log.account[other]
-                    if sweep == 0:
-                        if count[b] == 0:
-                            touched[found], found = b, found + 1
-                        count[b] += 1
-                    elif b != a:
-                        gap, level = abs(log.time[other] - log.time[slot]), 0
-                        for limit in seconds:
-                            level += gap > limit
-                        pause = min(log.pause[slot], log.pause[other]) if count[b] > 1 else -1.0
-                        if level < timed:
-                            met[n, level] += 1
-                            if pause > 2 * gap:
-                                met[b, level] += 1
-                        if size < levels:
-                            met[n, size] += 1
-                            if pause == np.inf:
-                                met[b, size] += 1
+        if len(own) < 2:
+            continue
+        for slot in own:
+            first, last = log.item_start[log.item[slot]], log.item_start[log.item[slot] + 1]
+            for b in log.account[max(first, slot - neighbours) : min(last, slot + neighbours + 1)]:
+                touched[found] = b
+                found += count[b] == 0
+                count[b] += 1
+        for slot in own:
+            first, last = log.item_start[log.item[slot]], log.item_start[log.item[slot] + 1]
+            size = timed + np.searchsorted(crowds, last - first)
+            for step, stop in ((-1, max(first, slot - neighbours) - 1), (1, min(last, slot + neighbours + 1))):
+                level = 0
+                for other in range(slot + step, stop, step):
+                    b, gap = log.account[other], abs(log.time[other] - log.time[slot])
+                    while level < timed and gap > seconds[level]:
+                        level += 1
+                    if b == a:
+                        continue
+                    pause = min(log.pause[slot], log.pause[other]) if count[b] > 1 else -1.0
+                    if level < timed:
+                        met[n, level] += 1
+                        if pause > 2 * gap:
+                            met[b, level] += 1
+                    if size < levels:
+                        met[n, size] += 1
+                        if pause == np.inf:
+                            met[b, size] += 1
         for b in touched[:found]:
             if count[b] > 1:
                 d, best, top, x, near = log.account_start[b + 1] - log.account_start[b], 0, 0.0, 0, 0

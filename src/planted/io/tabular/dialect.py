@@ -93,7 +93,7 @@ def _separator(lines: list[str], comment: str) -> str:
     marks = "\t;,|"
     for mark in marks:
         tops = lines[:30] + [comment] * (bool(lines) and mark in lines[0])
-        if any(named_ends(line[:2000].split(mark)) for line in tops):
+        if any(named_ends(line[:2000].split(mark)) for line in tops if mark in line):
             return mark
     mark = max(marks, key=lambda mark: sum(mark in line.strip() for line in bare[len(bare) // 4 :]))
     marked = [line for line in bare if mark in line.strip()]
