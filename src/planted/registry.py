@@ -64,7 +64,12 @@ PLANS = {
     "events": Plan("log", "plans.events:detect_in_log", ("max_groups", "group", "window"), ("time", "repeats")),
     "signed": Plan("signed network", _TIES, ("test", "max_groups", "signed"), ("sign", "weight", "repeats")),
     "weighted": Plan("weighted network", _TIES, ("test", "max_groups", "weighted"), ("weight", "repeats")),
-    "directed": Plan("directed network", _TIES, ("test", "max_groups", "directed"), ("direction", "repeats")),
+    "directed": Plan(
+        "directed network",
+        "plans.directed:detect_in_arcs",
+        ("test", "max_groups", "directed", "effort"),
+        ("direction", "repeats"),
+    ),
     "matrix": Plan("matrix", "plans.array:detect_in_array", _ALWAYS + _MATRIX),
     "tensor": Plan("tensor", "plans.array:detect_in_array", (*_ALWAYS, "known_noise", "variables")),
 }

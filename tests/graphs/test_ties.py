@@ -68,6 +68,24 @@ def test_directed_shuffles_keep_their_counts_and_are_uniform():
     assert chisquare(list(seen.values())).pvalue > 0.001
 
 
+def test_the_chances_of_being_joined_are_those_of_directed_shuffles():
+    graph = PlantedArcs(60, 0, 0.2, hierarchy=2).sample(rng=0).data
+    null = nulls.Directions().fit(graph, rng=0)
+    chances = null.probabilities.among(np.arange(60))
+    np.testing.assert_allclose(chances.sum(axis=1), graph.degrees, rtol=0.01)
+    shuffled = np.mean([null.sample(rng=seed).to_numpy() for seed in range(200)], axis=0)
+    undirected = nulls.Degrees().fit(graph, rng=0).probabilities.among(np.arange(60))
+    assert np.std(shuffled - chances) < 0.04 < np.std(shuffled - undirected)
+
+
+def test_directed_communities_are_listed_on_evidence():
+    pairs = np.array(nx.planted_partition_graph(4, 25, 0.4, 0.02, seed=0, directed=True).edges)
+    result = detect(pairs, directed=True, rng=0)
+    assert sorted(sorted(group.members) for group in result.groups) == np.arange(100).reshape(4, 25).tolist()
+    assert result.pvalue < 1e-6
+    assert [test.name for test in result.tests] == ["feed-forward", "cycles", "mutual-triangles", "dense"]
+
+
 def test_samples_keep_each_strength():
     graph = PlantedWeights(40, 10).sample(rng=0).data
     before, after = Ties.weights_of(graph), Ties.weights_of(nulls.Strengths().fit(graph).sample(rng=0))
@@ -122,6 +140,7 @@ def test_a_group_is_recovered_from_a_file(model, options, tmp_path):
     result = detect(tmp_path / "edges.csv", rng=0, **options)
     assert f1(list(map(int, result.groups[0].members)), sample.truth.members) >= 0.9
     assert len(result.groups) == 1
+    assert ("row to column" if "directed" in options else "Red ties are heavier") in result.to_html()
     (flag,) = options
     assert f"--{flag}" in " ".join(read(tmp_path / "edges.csv").reading.notes)
     assert not [note for note in result.notes if f"{flag}=True" in note]

@@ -2,13 +2,12 @@
 
 For members i and j on sides x_i, x_j in {+1, -1}, the log-likelihood ratio of a set S against the null is
 
-    sum over ties in S of (same_ij if x_i = x_j, else opposite_ij)  -  sum over pairs in S of left_i . right_j
+    sum over ties in S of (same_ij if x_i = x_j, else opposite_ij)
 
-Only signs have two sides, and only arcs, whose absence also speaks, have the second sum.
+Only signs have two sides.
 """
 
 import math
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.linalg import lsqr
 from scipy.special import gammaln
 
-from planted.data.ties import MUTUAL, Floats, Ties
+from planted.data.ties import Floats, Ties
 
 STRENGTHS = (0.25, 0.5, 1.0, 1.5, 2.0, 2.75, 4.0)
 _FLOOR_STEPS = 25
@@ -26,8 +25,6 @@ _FLOOR_STEPS = 25
 class Tilt(NamedTuple):
     same: Floats
     opposite: Floats | None
-    left: Floats
-    right: Floats
 
     def along(self, ties: Ties, order: NDArray[Any], sides: NDArray[Any]) -> Floats:
         """The log ratio of the first k vertices of `order`, for each k from 1. `sides` has one entry a vertex."""
@@ -37,8 +34,7 @@ class Tilt(NamedTuple):
         if self.opposite is not None:
             values = np.where(sides[ties.u] == sides[ties.v], self.same, self.opposite)
         gains = np.bincount(np.maximum(rank[ties.u], rank[ties.v]), values, len(order) + 1)[:-1]
-        before = np.cumsum(self.right[order], axis=0) - self.right[order]
-        return np.asarray(np.cumsum(gains - (self.left[order] * before).sum(axis=1)))
+        return np.asarray(np.cumsum(gains))
 
 
 def vertex_effects(ties: Ties, values: Floats) -> Floats:
@@ -64,12 +60,11 @@ def positive_chances(signs: Ties) -> Floats:
 
 def sign_tilts(signs: Ties, chances: Any) -> list[Tilt]:
     """The odds of a positive tie rise by exp(2 t) within a faction, and fall by as much between two."""
-    none = np.zeros((signs.n, 0))
 
     def log_ratio(t: float) -> Floats:
         return np.asarray(t * signs.values - np.log(chances * math.exp(t) + (1 - chances) * math.exp(-t)))
 
-    return [Tilt(log_ratio(t), log_ratio(-t), none, none) for t in STRENGTHS]
+    return [Tilt(log_ratio(t), log_ratio(-t)) for t in STRENGTHS]
 
 
 def shuffled_sign_ratio(signs: Ties, members: NDArray[Any], sides: NDArray[Any]) -> float:
@@ -98,20 +93,6 @@ def above_floor(ties: Ties, logs: Floats) -> Floats:
 
 def weight_tilts(scores: Ties, usual: Floats, strata: NDArray[Any]) -> list[Tilt]:
     """A tie's chance of its score z rises by exp(t z), against the `usual` scores of its own stratum."""
-    none, sizes = np.zeros((scores.n, 0)), np.bincount(strata)
+    sizes = np.bincount(strata)
     means = (np.log(np.bincount(strata, np.exp(t * usual)) / sizes)[strata] for t in STRENGTHS)
-    return [Tilt(t * scores.values - mean, None, none, none) for t, mean in zip(STRENGTHS, means, strict=True)]
-
-
-def arc_factors(arcs: Ties) -> tuple[Floats, Floats]:
-    """Pair ij is joined about left_i . right_j times, given the one-way out- and in-degrees and the mutual ones."""
-    mutual = arcs.per_vertex((arcs.values == MUTUAL).astype(float))
-    net = np.bincount(arcs.u, arcs.values, arcs.n) - np.bincount(arcs.v, arcs.values, arcs.n)
-    out, into = (arcs.degrees - mutual + net) / 2, (arcs.degrees - mutual - net) / 2
-    return np.c_[out, into, mutual] / np.maximum([out.sum(), out.sum(), mutual.sum()], 1), np.c_[into, out, mutual]
-
-
-def arc_tilts(arcs: Ties) -> Sequence[Tilt]:
-    """Pairs are joined exp(t) times as often, with each pair's number of ties taken as Poisson."""
-    left, right = arc_factors(arcs)
-    return [Tilt(np.full(len(arcs), t), None, math.expm1(t) * left, right) for t in STRENGTHS]
+    return [Tilt(t * scores.values - mean, None) for t, mean in zip(STRENGTHS, means, strict=True)]

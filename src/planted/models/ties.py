@@ -4,13 +4,17 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
+from scipy import special
 
 from planted.data import Graph
 from planted.data.ties import Ties
 from planted.errors import real_number, whole_number
 from planted.models.base import Model, Sample, Truth
 from planted.models.graphs import choose, implant
+from planted.models.pairs import PairProbabilities
 from planted.models.uniform import MOST_VERTICES, check_size, gnq
+
+_RANKS = 32
 
 
 class _InTies(Model[Graph]):
@@ -95,10 +99,11 @@ class PlantedWeights(_InTies):
 
 @dataclass(frozen=True)
 class PlantedArcs(_InTies):
-    """A directed network in which a pair is joined with probability q, or p among k vertices.
+    """A directed network from the p1 model (Holland and Leinhardt, 1981), with k vertices joined with probability p.
 
-    A joined pair is `mutual` with that probability. Otherwise it runs from i to j with log odds a_i - a_j, where
-    a has s.d. `hierarchy`, so that some vertices mostly send and others mostly receive.
+    Each vertex has a rank a of s.d. `hierarchy`, so that some mostly send and others mostly receive. Two of equal rank
+    are joined with probability q, and that share `mutual` of them both ways. The odds of an arc from i to j alone are
+    multiplied by exp((a_i - a_j) / 2).
     """
 
     name, detector = "planted-arcs", "detect:directed"
@@ -113,15 +118,19 @@ class PlantedArcs(_InTies):
         super().__post_init__()
         real_number("p", self.p, 0, 1)
         real_number("mutual", self.mutual, 0, 1)
-        real_number("hierarchy", self.hierarchy, 0)
+        real_number("hierarchy", self.hierarchy, 0, 5)
 
     def null(self) -> "PlantedArcs":
         return replace(self, k=0, p=self.q)
 
     def _draw(self, rng: np.random.Generator) -> Sample[Graph]:
-        members = choose(self.n, self.k, rng)
-        graph = gnq(self.n, self.q, rng)
+        members, classes = choose(self.n, self.k, rng), rng.integers(_RANKS, size=self.n)
+        ranks = self.hierarchy * special.ndtri((np.arange(_RANKS) + 0.5) / _RANKS)
+        gaps = np.subtract.outer(ranks, ranks)
+        either = self.mutual + (1 - self.mutual) * np.cosh(gaps / 2)
+        graph = PairProbabilities(classes, self.q * either / (1 - self.q + self.q * either)).draw(rng)
         u, v = (implant(graph, members, gnq(self.k, self.p, rng)) if self.k else graph).pairs
-        ranks, (u, v) = rng.normal(0, self.hierarchy, self.n), (np.minimum(u, v), np.maximum(u, v))
-        values = np.where(rng.random(len(u)) < self.mutual, 0, np.sign(ranks[u] - ranks[v] + rng.logistic(size=len(u))))
+        u, v = np.minimum(u, v), np.maximum(u, v)
+        forward = np.sign(gaps[classes[u], classes[v]] + rng.logistic(size=len(u)))
+        values = np.where(rng.random(len(u)) < self.mutual / either[classes[u], classes[v]], 0, forward)
         return Sample(Ties.summed(self.n, u, v, values).as_graph(directed=True), Truth(members))

@@ -8,11 +8,12 @@
 """
 
 from planted.engine.protocols import FittedNull, Null
+from planted.nulls.directions import Directions
 from planted.nulls.ensemble import Ensemble
 from planted.nulls.events import Activity, ItemTimes
 from planted.nulls.graphs import Blocks, Degrees, Density
 from planted.nulls.noise import Shuffles
-from planted.nulls.ties import Directions, Signs, Strengths
+from planted.nulls.ties import Signs, Strengths
 
 __all__ = [
     "Activity",

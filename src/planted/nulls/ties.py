@@ -1,4 +1,4 @@
-"""Nulls for the signs, the weights and the directions of a network's ties."""
+"""Nulls for the signs and the weights of a network's ties."""
 
 import math
 from abc import ABC, abstractmethod
@@ -12,15 +12,13 @@ from numpy.typing import NDArray
 
 from planted import io
 from planted.counting import tilts
-from planted.counting.tie_triangles import triads, triangle_sum
+from planted.counting.tie_triangles import triangle_sum
 from planted.counting.tilts import Tilt
 from planted.data import Graph, Table
-from planted.data.ties import BACKWARD, MUTUAL, Floats, Numbers, Ties
+from planted.data.ties import Floats, Numbers, Ties
 from planted.engine.evidence import Evidence
 from planted.errors import InputError
-from planted.nulls._edge_set import EdgeSet, add, blank_set, holds, remove
 from planted.nulls.events import permuted_within
-from planted.runtime import checkpoint, kernel
 
 _TIES_A_STRATUM, _MOST_CLASSES = 60, 12
 _LEAST_SPREAD = 0.01
@@ -32,7 +30,6 @@ _CLIP = 3.0
 _BEND = 0.15
 """In log weight: how far the shape of a count's law can take a stratum from the better of the two simple fits."""
 
-_SWAPS_A_TIE, _SWAPS_TO_MIX = 4, 20
 _SCALINGS = 200
 
 
@@ -41,7 +38,6 @@ class TieNull(ABC):
     """A null fitted to `ties`, with what a search needs of it. `data` lends its labels to samples."""
 
     ties: Ties
-    rng: np.random.Generator
     data: Graph | Table | None = None
 
     name: ClassVar[str]
@@ -96,18 +92,18 @@ class TieNull(ABC):
         scores = (ties.values - ties.values.mean()) / ties.values.std()
         return np.asarray(ties.per_vertex(agree * scores) / np.sqrt(np.maximum(ties.per_vertex(agree**2), 1)))
 
-    def evidence(self, ratio: float, members: NDArray[Any], sides: NDArray[Any]) -> Evidence | None:
-        """What a set's best log `ratio` is worth before any cost, if the null allows evidence."""
-        return None
+    @abstractmethod
+    def evidence(self, ratio: float, members: NDArray[Any], sides: NDArray[Any]) -> Evidence:
+        """What a set's best log `ratio` is worth before any cost."""
 
     def sample(self, *, rng: Any = None) -> Graph | Table:
         """One draw, with the data's labels."""
         return self._labelled(self.draw(np.random.default_rng(rng)))
 
-    def _labelled(self, ties: Ties, *, directed: bool = False) -> Graph | Table:
+    def _labelled(self, ties: Ties) -> Graph | Table:
         if isinstance(self.data, Table):
             return replace(self.data, graph=ties.as_graph())
-        return ties.as_graph(self.data and self.data.labels, directed=directed)
+        return ties.as_graph(self.data and self.data.labels)
 
 
 class ShuffledSigns(TieNull):
@@ -251,84 +247,6 @@ class ShuffledWeights(TieNull):
         return self._labelled(replace(self.ties, values=self._with_strengths(np.exp(logs))))
 
 
-class ShuffledArcs(TieNull):
-    """Arcs swap heads, and mutual pairs partners, unless that joins a pair twice (Milo et al., 2002).
-
-    The chain is reversible, and runs from the data once and from there for every draw, which makes the draws
-    exchangeable with the data however slowly it mixes (Besag and Clifford, 1989).
-    """
-
-    name, strong_set = "directions", "a group of {size:,} in which half of the pairs that would not be joined are"
-    read = staticmethod(Ties.arcs_of)
-
-    def strong_pair(self, density: float) -> tuple[float, float]:
-        inside = (1 + density) / 2
-        nats = inside * math.log(inside / density) - (1 - inside) * math.log(2)
-        return nats, math.sqrt((1 - density) / density) / 2
-
-    @property
-    def leaves_no_room(self) -> bool:
-        return len(self.ties) < 2
-
-    @cached_property
-    def _start(self) -> Ties:
-        return self._swapped(self.ties, self.rng, _SWAPS_A_TIE)
-
-    def draw(self, rng: np.random.Generator) -> Ties:
-        return self._swapped(self._start, rng, _SWAPS_A_TIE)
-
-    def sample(self, *, rng: Any = None) -> Graph | Table:
-        return self._labelled(self._swapped(self.ties, np.random.default_rng(rng), _SWAPS_TO_MIX), directed=True)
-
-    @staticmethod
-    def _swapped(ties: Ties, rng: np.random.Generator, sweeps: int) -> Ties:
-        order = np.argsort(ties.values == MUTUAL, kind="stable")
-        ends = np.where(ties.values[:, None] == BACKWARD, np.c_[ties.v, ties.u], np.c_[ties.u, ties.v])[order]
-        one_way, joined = int(np.count_nonzero(ties.values)), blank_set(len(ties))
-        for sweep in range(sweeps):
-            checkpoint()
-            _swap(ends, one_way, joined, sweep == 0, rng.random((len(ties), 3)))
-        tails, heads = ends.T
-        return Ties.summed(
-            ties.n, tails, heads, np.where(np.arange(len(ties)) < one_way, np.sign(heads - tails), MUTUAL)
-        )
-
-    def tilts(self, ties: Ties) -> Sequence[Tilt]:
-        return tilts.arc_tilts(ties)
-
-    def motifs(self, ties: Ties) -> dict[str, float]:
-        return triads(ties)
-
-    def member_z(self, sides: NDArray[Any]) -> Floats:
-        left, right = tilts.arc_factors(self.ties)
-        expected = np.maximum((left * (sides @ right - right)).sum(axis=1), 0)
-        observed = self.ties.per_vertex(sides[self.ties.u] * sides[self.ties.v])
-        return np.asarray(2 * (np.sqrt(observed) - np.sqrt(expected)))  # The root steadies a small count's variance.
-
-    def effect(self, members: NDArray[Any], sides: NDArray[Any]) -> dict[str, tuple[float, float]]:
-        left, right = (factor[members] for factor in tilts.arc_factors(self.ties))
-        expected = float(left.sum(axis=0) @ right.sum(axis=0) - (left * right).sum()) / 2
-        return {"edges": (int(self.ties.inside(members).sum()), expected)}
-
-
-@kernel
-def _swap(ends: Numbers, one_way: int, joined: EdgeSet, fill: bool, uniform: Floats) -> None:
-    """The first `one_way` rows of `ends` are arcs, and the others mutual pairs."""
-    for e in range(len(ends) if fill else 0):
-        add(joined, ends[e, 0], ends[e, 1])
-    for step in range(len(uniform)):
-        e = int(uniform[step, 0] * len(ends))
-        first, last = (0, one_way) if e < one_way else (one_way, len(ends))
-        f, turn = first + int(uniform[step, 1] * (last - first)), int(e >= one_way and uniform[step, 2] < 0.5)
-        a, b, c, d = ends[e, 0], ends[e, 1], ends[f, turn], ends[f, 1 - turn]
-        if a != d and c != b and not holds(joined, a, d) and not holds(joined, c, b):
-            remove(joined, a, b)
-            remove(joined, c, d)
-            add(joined, a, d)
-            add(joined, c, b)
-            ends[e, 1], ends[f, 1 - turn] = d, b
-
-
 class _OfTies:
     fitted: ClassVar[type[TieNull]]
 
@@ -336,7 +254,7 @@ class _OfTies:
         """`data` is a network, in any form that `planted.read` takes."""
         network = data if isinstance(data, Graph | Table) else io.read(data, kind="graph")
         assert isinstance(network, Graph | Table)
-        return self.fitted(self.fitted.read(network), np.random.default_rng(rng), network)
+        return self.fitted(self.fitted.read(network), network)
 
 
 @dataclass(frozen=True)
@@ -351,10 +269,3 @@ class Strengths(_OfTies):
     """The ties stay, and so does each vertex's total weight."""
 
     name, fitted = ShuffledWeights.name, ShuffledWeights
-
-
-@dataclass(frozen=True)
-class Directions(_OfTies):
-    """Each vertex keeps its in-degree, its out-degree and its number of mutual pairs."""
-
-    name, fitted = ShuffledArcs.name, ShuffledArcs

@@ -1,4 +1,4 @@
-"""The plans for signed, weighted and directed networks, which differ in their null alone."""
+"""The plans for signed and weighted networks, which differ in their null alone."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from planted.engine.comparison import Comparison
 from planted.engine.effort import effort_for
 from planted.engine.evidence import Evidence, beside_draws, needs_draws
 from planted.groups.builder import WHOLE_NETWORK, build_group
-from planted.nulls.ties import ShuffledArcs, ShuffledSigns, ShuffledWeights, TieNull
+from planted.nulls.ties import ShuffledSigns, ShuffledWeights, TieNull
 from planted.results import Group, Result, Test
 from planted.searches.beliefs import SCHEDULE, Sided, TieScan, cost_of, refined, tie_reach
 from planted.text import were
@@ -21,25 +21,22 @@ from planted.text import were
 _KINDS: dict[str, tuple[type[TieNull], str, str]] = {
     "signed": (ShuffledSigns, "factions", "faction"),
     "weighted": (ShuffledWeights, "heavy", "heavy"),
-    "directed": (ShuffledArcs, "dense", "dense"),
 }
 """For each kind of network: its null, the test that searches for a set, and the kind of group that it finds."""
 
 
 def detect_in_ties(data: Graph | Table, options: Options, run: Run) -> Result:
-    kind = "weighted" if options.weighted else "directed" if options.directed else "signed"
+    kind = "weighted" if options.weighted else "signed"
     fitted, scanned, _ = _KINDS[kind]
-    null = fitted(fitted.read(data), run.stream("start of null draws"))
+    null = fitted(fitted.read(data))
     graph, ties = data if isinstance(data, Graph) else data.graph, null.ties
     sizes = {"vertices": graph.n} if isinstance(data, Graph) else {"rows": data.rows, "columns": data.columns}
     facts: dict[str, Any] = {"kind": kind, **sizes, "edges": len(ties)}
     facts |= {"negative": int((ties.values < 0).sum())} if kind == "signed" else {}
-    facts |= {"mutual": int((ties.values == 0).sum())} if kind == "directed" else {}
     notes = [f"{were(graph.m - len(ties), 'pair')} dropped for a total weight of 0."] if len(ties) < graph.m else []
-    if kind != "directed":
-        other = "signed=False (--no-signed)" if kind == "signed" else "a run without weighted (--weighted)"
-        added = "A pair's entries were added up. " if graph.reading.repeats else ""
-        notes.append(f"{added}Who is tied to whom was taken as given; {other} tests that.")
+    other = "signed=False (--no-signed)" if kind == "signed" else "a run without weighted (--weighted)"
+    added = "A pair's entries were added up. " if graph.reading.repeats else ""
+    notes.append(f"{added}Who is tied to whom was taken as given; {other} tests that.")
     if null.leaves_no_room:
         notes.append(f"The {null.name} leave no room to hide anything.")
         return conclude(run, null.name, [], input=facts, notes=notes)
@@ -69,7 +66,7 @@ class _Listing:
     scan: TieScan
     run: Run
     drawn: Comparison[TieNull, TieScan] | None = None
-    first: tuple[Sided, Evidence | None] | None = None
+    first: tuple[Sided, Evidence] | None = None
 
     def verdict(self, null: TieNull, draws: int) -> list[Test]:
         """Certain evidence stands without draws of the search. The motifs are cheap, and always have theirs."""
@@ -92,7 +89,7 @@ class _Listing:
             sets = self.scan.sets(null.in_full, null) if turn or self.drawn else []
             assert self.first is not None
             found, evidence = self._strongest(null, sets) if turn else self.first
-            if (evidence and evidence.certifies(self.run.alpha)) or (evidence and not turn and not self.drawn):
+            if evidence.certifies(self.run.alpha) or not (turn or self.drawn):
                 fields = evidence.fields(floor)
             elif self.drawn:
                 sets = sets if null.in_full is null.observed else self.scan.sets(null.observed, null)
@@ -111,7 +108,7 @@ class _Listing:
         kept = groups[:most]
         return [replace(group, opposes=None) if (group.opposes or 0) > len(kept) else group for group in kept]
 
-    def _strongest(self, null: TieNull, sets: list[Sided]) -> tuple[Sided, Evidence | None]:
+    def _strongest(self, null: TieNull, sets: list[Sided]) -> tuple[Sided, Evidence]:
         """The set that best pays for its name, as refined if that pays better still."""
 
         def worth(found: Sided) -> float:
@@ -120,7 +117,7 @@ class _Listing:
         start = max(sets, key=worth)
         found = max(refined(null.in_full, null, start), start, key=worth)
         evidence = null.evidence(found.statistic, found.members, found.sides)
-        return found, evidence and evidence._replace(nats=evidence.nats + worth(found) - found.statistic)
+        return found, evidence._replace(nats=evidence.nats + worth(found) - found.statistic)
 
     def _described(self, null: TieNull, found: Sided, before: int, fields: dict[str, Any]) -> Iterator[Group]:
         """One group for each side, the larger first. A member's z is that of its ties to the set, under the null."""

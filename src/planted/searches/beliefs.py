@@ -3,7 +3,7 @@
 A vertex is outside, or inside on one of two sides. With L the tie's likelihood ratio and m_j->i the belief about j
 without i, the odds of i being inside on side x are
 
-    prior * product over j ~ i of (1 + sum over y of m_j->i(y) (L_ij(x y) - 1)) * exp(-left_i . sum_j right_j m_j)
+    prior * product over j ~ i of (1 + sum over y of m_j->i(y) (L_ij(x y) - 1))
 
 Each strength is run at the prior share where noise alone just fails to spread, the Kesten-Stigum line.
 """
@@ -134,45 +134,29 @@ class _Beliefs:
     def run(self, tilt: Tilt, share: float, sweeps: int) -> Floats:
         """Each vertex's log odds of being inside on either side."""
         two_sides, odds = tilt.opposite is not None, np.full((self.ties.n, 2), -np.inf)
-        prior, degrees = np.full(self.ties.n, math.log(share / (1 + two_sides) / (1 - share))), self.ties.degrees
-        if tilt.left.size:  # Where members have more ties, a vertex is the likelier to be one the more it has.
-            prior += np.log(np.maximum(degrees, 1) * degrees.sum() / (degrees**2).sum())
-        fixed = (self._factors(tilt), prior, two_sides, tilt.left, tilt.right)
+        prior, factors = math.log(share / (1 + two_sides) / (1 - share)), self._factors(tilt)
         for _ in range(sweeps):
             checkpoint()
-            _sweep(self.ties.incidence, *fixed, self.inside @ tilt.right, self.inside, self.messages, odds)
+            _sweep(self.ties.incidence, factors, prior, two_sides, self.inside, self.messages, odds)
         return odds
 
     def fit(self, tilt: Tilt) -> float:
         """How well `tilt` predicts each tie from the beliefs about its ends that were formed without it."""
         here, there, factors = self.messages, self.messages[self.ties.incidence.mirror], self._factors(tilt)
         gains = (here * there).sum(axis=1) * factors[:, 0] + (here * there[:, ::-1]).sum(axis=1) * factors[:, 1]
-        return float(np.log1p(gains).sum() - (self.inside @ tilt.left) @ (self.inside @ tilt.right))
+        return float(np.log1p(gains).sum())
 
 
 @kernel
 def _sweep(
-    incidence: Incidence,
-    factors: Floats,
-    prior: Floats,
-    two_sides: bool,
-    left: Floats,
-    right: Floats,
-    total: Floats,
-    inside: Floats,
-    messages: Floats,
-    odds: Floats,
+    incidence: Incidence, factors: Floats, prior: float, two_sides: bool, inside: Floats, messages: Floats, odds: Floats
 ) -> None:
-    """Update the vertices in turn. `total` is inside . right."""
+    """Update the vertices in turn."""
     offsets, mirror = incidence.offsets, incidence.mirror
     for i in range(len(inside)):
         if offsets[i] == offsets[i + 1]:
             continue
-        field = prior[i]
-        for r in range(len(total)):
-            total[r] -= inside[i] * right[i, r]
-            field -= left[i, r] * total[r]
-        log_plus, log_minus, plus, minus = field, field if two_sides else -np.inf, 1.0, 1.0
+        log_plus, log_minus, plus, minus = prior, prior if two_sides else -np.inf, 1.0, 1.0
         for at in range(offsets[i], offsets[i + 1]):
             plus *= 1 + messages[at, 0] * factors[at, 0] + messages[at, 1] * factors[at, 1]
             minus *= 1 + messages[at, 0] * factors[at, 1] + messages[at, 1] * factors[at, 0]
@@ -186,5 +170,3 @@ def _sweep(
             scale = 1 / (plus * by_minus + minus * by_plus + outside * by_plus * by_minus)
             messages[mirror[at], 0], messages[mirror[at], 1] = plus * by_minus * scale, minus * by_plus * scale
         inside[i] = (plus + minus) / (plus + minus + outside)
-        for r in range(len(total)):
-            total[r] += inside[i] * right[i, r]

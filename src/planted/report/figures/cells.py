@@ -12,6 +12,8 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from planted.data import Array, Graph, Table
+from planted.data.ties import Ties
+from planted.nulls.ties import ShuffledWeights
 from planted.report.figures.style import INK, NULL, Panel, colour
 from planted.results import Group, Result
 from planted.text import shortened
@@ -24,6 +26,11 @@ _MOST_DENSE_ROWS = 2000
 _MOST_NAMES = 40
 _SIZE, _ALONE = (4.7, 4.5), (6.0, 5.7)
 _SHADES = LinearSegmentedColormap.from_list("edges", ["white", INK])
+_KEYS = {
+    "signed": "Blue ties are positive, and red ones negative.",
+    "weighted": "Red ties are heavier than the strengths explain, and blue ones lighter.",
+    "directed": "Darker cells hold more arcs, which run from row to column.",
+}
 
 
 class _Side:
@@ -55,15 +62,18 @@ def panels(result: Result) -> Iterator[Panel]:
         graph, rows = (data, data.n) if isinstance(data, Graph) else (data.graph, data.rows)
         title = "Adjacency matrix" if data is graph else "The table"
         order = "Groups first, then the others" if groups else "Ordered"
-        caption = f"{order} by falling degree. Darker cells hold more edges."
+        kind = result.input["kind"]
+        caption = f"{order} by falling degree. {_KEYS.get(kind, 'Darker cells hold more edges.')}"
         members = [index for group in groups for index in group.indices]
         caption += " A member of several groups is drawn in the first." * (len(set(members)) < len(members))
         small = 0 < 4 * len(members) < rows
         if graph.n:
-            yield Panel("picture", title, caption, partial(_edges, data, groups, False), _SIZE if small else _ALONE)
+            yield Panel(
+                "picture", title, caption, partial(_edges, data, kind, groups, False), _SIZE if small else _ALONE
+            )
         if small:
             caption = "The groups, and for comparison a sample of the others from across the range of degrees."
-            yield Panel("picture", "Close-up", caption, partial(_edges, data, groups, True), _SIZE)
+            yield Panel("picture", "Close-up", caption, partial(_edges, data, kind, groups, True), _SIZE)
     elif isinstance(data, Array) and data.values.ndim == 2:
         order = "Groups first" if groups else "Sorted by component 1" if result.components else "As given"
         caption = (
@@ -96,7 +106,7 @@ def _by_angle(indices: list[int], points: NDArray[Any]) -> list[int]:
     return [indices[i] for i in np.argsort(angles)]
 
 
-def _edges(data: Graph | Table, groups: list[Group], close: bool, axes: Axes) -> None:
+def _edges(data: Graph | Table, kind: str, groups: list[Group], close: bool, axes: Axes) -> None:
     members = [_around(group) for group in groups]
     if isinstance(data, Graph):
         rows = columns = _Side(members, data.degrees, close=close)
@@ -114,14 +124,34 @@ def _edges(data: Graph | Table, groups: list[Group], close: bool, axes: Axes) ->
         u, v = np.minimum(*data.graph.pairs), np.maximum(*data.graph.pairs) - data.rows
         names = data.names(0, rows.order[: _MOST_NAMES + 1])
         axes.set(xlabel="columns", ylabel="rows")
+    values = None
+    if kind in _KEYS:
+        u, v, values = _ties(data, kind)
+        down, across = (rows.pixel_of(data.n),) * 2 if isinstance(data, Graph) else (down, across)
     drawn = (down[u] >= 0) & (across[v] >= 0)
-    edges = np.bincount(down[u[drawn]] * columns.pixels + across[v[drawn]], minlength=rows.pixels * columns.pixels)
+    cells, pixels = down[u[drawn]] * columns.pixels + across[v[drawn]], rows.pixels * columns.pixels
+    edges = np.bincount(cells, minlength=pixels)
+    if values is not None:
+        means = (np.bincount(cells, values[drawn], pixels) / np.maximum(edges, 1)).reshape(rows.pixels, -1)
+        _show(axes, means, rows, columns, names, cmap="RdBu_r", vmin=-1.2, vmax=1.2)
+        return
     pairs = np.outer(np.bincount(down[down >= 0]), np.bincount(across[across >= 0]))
     density = edges.reshape(pairs.shape) / pairs
     darkest = float(np.quantile(density[density > 0], 0.99)) if density.any() else 1.0
     # In a sparse graph the root keeps single edges visible beside the hubs.
     norm = PowerNorm(1.0 if density.mean() > 0.1 else 0.45, 0, darkest)
     _show(axes, density, rows, columns, names, cmap=_SHADES, norm=norm)
+
+
+def _ties(data: Graph | Table, kind: str) -> tuple[NDArray[Any], NDArray[Any], NDArray[np.float64] | None]:
+    """The row and the column of each arc; or of each tie, with its redness from -1 to 1."""
+    if kind == "directed":
+        return *Ties.arcs_of(data).arcs(), None
+    ties = Ties.weights_of(data)
+    red = -np.sign(ties.values) if kind == "signed" else ShuffledWeights(ties).in_full.values / 3
+    if isinstance(data, Table):
+        return ties.u, ties.v - data.rows, red
+    return np.r_[ties.u, ties.v], np.r_[ties.v, ties.u], np.r_[red, red]
 
 
 def _values(data: Array, result: Result, axes: Axes) -> None:
