@@ -56,7 +56,7 @@ class Test:
 
     `pvalue` pays for every test and size of the same run. `z` is the distance from the null's mean in
     null spreads. `null_distribution` holds the statistic on the null draws, where there were any.
-    `threshold` and `rejects` are the rule halfway between noise and a model, given only when the model's parameters are.
+    `threshold` and `rejects` are the rule halfway between noise and a model, given with the model's parameters.
     `log10_evalue` is its evidence, or None where only draws speak.
     """
 
