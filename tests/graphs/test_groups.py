@@ -188,6 +188,13 @@ def test_hubs_explain_most_triangles_of_the_air_network(real_data):
     assert all(len(group.members) < 166 or (group.whole and group.kind == "geometric") for group in result.groups)
 
 
+def test_the_smaller_side_of_a_split_is_the_group(real_data):
+    """The hubs are in the east, so by density alone it is the east that stands out."""
+    groups = detect(real_data / "networks" / "airlines.graphml").groups
+    assert groups
+    assert min(group.observed["edges"] / group.expected["edges"] for group in groups) > 2
+
+
 def test_two_seeds_give_the_air_network_the_same_groups(real_data):
     one, other = (detect(real_data / "networks" / "USAir97.net", rng=seed).groups for seed in (1, 2))
     assert np.median([max(f1(group.indices, each.indices) for each in other) for group in one]) > 0.95

@@ -1,10 +1,12 @@
 """The settings that every stage of one run shares: seed, level, workers and progress."""
 
+import operator
 import zlib
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
-from functools import partial
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -72,6 +74,19 @@ class Run:
             if self.progress:
                 self.progress(stage, done, len(items))
             yield value
+
+    @contextmanager
+    def meanwhile(self, task: Callable[["Run"], R]) -> Iterator[Callable[[], R]]:
+        """Start `task` on one of this machine's threads, and yield a function that waits for its result.
+
+        It is given a run of one worker that reports no progress. With no thread to spare, or beside a cluster,
+        it runs when its result is first asked for. Leaving the block abandons it.
+        """
+        alone = replace(self, jobs=1, progress=None, executor=None)
+        steps: list[Callable[[], Any]] = [lambda: None, partial(task, alone)]
+        with closing(imap(operator.call, steps, 1 if self.executor else self.jobs)) as results:
+            next(results)
+            yield cache(partial(next, results))
 
 
 def _fewest_draws(alpha: float) -> int:

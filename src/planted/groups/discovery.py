@@ -71,10 +71,11 @@ class Findings:
         def is_open(*found: Dense | Geometric | None) -> bool:
             return all(each is None or each.judged.nats < certain for each in found)
 
-        dense = list(known) or (by_edges.broad(run, f"{name}: communities") if searches.dense else [])
-        chosen = chosen_among(dense)
-        rivals = [Dense(each.members, each.judged) for each in chosen]
-        geometric = by_cycles.broad(run, f"{name}: growing", rivals) if searches.geometric else None
+        with run.meanwhile(lambda _: by_cycles.peeled() if searches.geometric else None) as peeled:
+            dense = list(known) or (by_edges.broad(run, f"{name}: communities") if searches.dense else [])
+            chosen = chosen_among(dense)
+            rivals, starts = [Dense(each.members, each.judged) for each in chosen], peeled()
+        geometric = by_cycles.broad(starts, run, f"{name}: growing", rivals) if starts else None
         if searches.dense and not known and is_open(geometric, *dense):
             dense += by_edges.deep(run, f"{name}: seeds")
             chosen = chosen_among(dense)
@@ -137,7 +138,7 @@ def _unmasked(
     """A tight dense group is rich in cycles too, and draws the search away. If a geometry shows without it, list it."""
     if not searches.geometric or len(findings.chosen) < 2 or findings.search.effort.coarse:
         return None
-    mask = max(findings.chosen, key=lambda each: each.tightness)
+    mask = max(findings.chosen, key=listing.tightness)
     rest = findings.stage.rest
     if not (left := Stage.of(rest.without(rest.held_by(mask.members)), listing.null)):
         return None

@@ -53,6 +53,13 @@ class Geometric(NamedTuple):
     explained: bool = False
 
 
+class Peeled(NamedTuple):
+    """The best one or two sets on the way, and a larger one from before them. A tiny table has none."""
+
+    best: list[Geometric]
+    larger: Indices | None
+
+
 @dataclass(frozen=True, eq=False)
 class GeometricSearch:
     """`z` is each vertex's excess of cycles. Searching stops at the first set with `enough` nats."""
@@ -62,29 +69,38 @@ class GeometricSearch:
     effort: Effort
     enough: float
 
-    def broad(self, run: Run, stage: str, rivals: Sequence[Dense] = ()) -> Geometric:
-        """From the scan that null draws go through, and from the whole of the data.
-
-        Growing is left out where the dense `rivals` explain more than the scan's sets do, as in most real networks.
-        """
+    def peeled(self) -> Peeled:
+        """The sets of the scan that null draws go through, and the most promising of them with their evidence."""
         baseline, residual = self.baseline, self.baseline.residual()
         if isinstance(baseline.data, Graph):
             scan = NetworkScan.against(baseline, "scan")
-            peeled = peel(residual, TRIANGLES, scan.ranking(residual, TRIANGLES, self.z), scan.sizes, exact=False)
+            sets = peel(residual, TRIANGLES, scan.ranking(residual, TRIANGLES, self.z), scan.sizes, exact=False)
         else:
-            peeled = TableScan.against(baseline, "geometry").peeled(residual, self.z.copy())
-        everyone = strongest_component(residual, np.arange(residual.n))
-        if not peeled:
-            return self._judged(Grown(everyone, np.ones(len(everyone))))
-        best = [peeled.index(max(peeled, key=key)) for key in (self._gain, self._promise)]
-        starts = [np.sort(peeled[at].members) for at in dict.fromkeys(best)]
+            sets = TableScan.against(baseline, "geometry").peeled(residual, self.z.copy())
+        best = [sets.index(max(sets, key=key)) for key in (self._gain, self._promise) if sets]
+        starts = [np.sort(sets[at].members) for at in dict.fromkeys(best)]
         starts = [start[residual.graph.degrees[start] > 0] for start in starts]
-        if rivals:
-            plain = [self._judged(Grown(start, np.ones(len(start)))) for start in starts]
-            if all(_in_full(each) < _explained(each.grown.members, rivals, residual.n) for each in plain):
-                return max(plain, key=_nats)._replace(explained=True)
+        larger = sets[max(min(best) - 2, 0)].members if sets else None
+        return Peeled([self._judged(Grown(start, np.ones(len(start)))) for start in starts], larger)
+
+    def broad(self, peeled: Peeled, run: Run, stage: str, rivals: Sequence[Dense] = ()) -> Geometric:
+        """Grow the `peeled` sets, and try the whole of the data.
+
+        Growing is left out where the dense `rivals` explain more than those sets do, as in most real networks.
+        """
+        baseline, residual, plain = self.baseline, self.baseline.residual(), peeled.best
+        if (
+            plain
+            and rivals
+            and all(_in_full(each) < _explained(each.grown.members, rivals, residual.n) for each in plain)
+        ):
+            return max(plain, key=_nats)._replace(explained=True)
+        everyone = strongest_component(residual, np.arange(residual.n))
+        if peeled.larger is None:
+            return self._judged(Grown(everyone, np.ones(len(everyone))))
+        starts = [each.grown.members for each in plain]
         if not self.effort.coarse:
-            starts.append(peeled[max(min(best) - 2, 0)].members)
+            starts.append(peeled.larger)
             starts += [nucleus(residual, starts[0])] if isinstance(baseline.data, Graph) else []
         outcomes = list(run.map(partial(grow, baseline), stage, list({s.tobytes(): s for s in starts}.values())))
         outcomes.append(Grown(everyone, np.ones(len(everyone))))

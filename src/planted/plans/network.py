@@ -1,7 +1,6 @@
 """The plan for a network: give the verdict, and then find and describe the groups."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,18 +12,17 @@ from planted.data import Graph
 from planted.engine import Options, Run, conclude
 from planted.engine.evidence import beside_draws, needs_draws
 from planted.errors import InputError, whole_number
-from planted.groups.by_draws import list_communities
-from planted.groups.discovery import Findings, Searches, behind, discover
+from planted.groups.discovery import Findings, Searches, behind
 from planted.groups.explained import expected_triangles, explain, triangles_of
-from planted.groups.listing import Stage
+from planted.groups.listing import Listing, Stage
 from planted.groups.membership import strongest_component
 from planted.groups.remainder import Remainder
-from planted.groups.whole import with_whole_geometry
+from planted.groups.whole import Whole, with_whole_geometry
 from planted.nulls.baseline import Baseline
 from planted.nulls.graphs import Density, GraphNull
 from planted.plans import search
 from planted.plans.given import chosen_null, described, without_a_scan
-from planted.results import Result, Test
+from planted.results import Group, Result, Test
 from planted.searches.exact import exact_test
 from planted.searches.louvain import as_blocks, fit_communities
 from planted.searches.network_scan import NetworkScan
@@ -36,6 +34,7 @@ _MOST_EDGES_FOR_BLOCKS = 5e5
 """In a larger network, no blocks are fitted to explain its triangles or to search behind."""
 
 FITTED = "fitted blocks"
+_AGAINST_DEGREES = "Fitted blocks cannot decide a verdict, so it is against degrees alone."
 
 
 def detect_in_network(graph: Graph, options: Options, run: Run) -> Result:
@@ -93,40 +92,74 @@ def _triangles(graph: Graph, triangles: int, null: GraphNull, run: Run) -> Test:
 
 
 def _search(graph: Graph, triangles: int, null: GraphNull, options: Options, run: Run) -> dict[str, Any]:
-    whole, most = Remainder.in_random_order(graph, run), options.max_groups
+    whole = Remainder.in_random_order(graph, run)
     searches = None if options.size else Searches.for_test(options, geometric="scan", dense="dense")
     scan_for = partial(NetworkScan.against, test=options.test, size=options.size)
-    verdict = search.decide(whole, null, searches, scan_for, run, _total if options.test == "auto" else None)
-    found: dict[str, Any] = {"tests": verdict.tests}
-    nulls = [] if isinstance(null, Density) else [verdict.drawn.null if verdict.drawn else verdict.fitted]
-    shape = None
-    if verdict.pvalue <= run.alpha and most != 0:
-        groups, listing, only_behind = [], None, options.null == "blocks" and options.blocks is None
-        if searches and verdict.findings and (listing := search.listing_for(verdict, null, run)):
-            rest = listing.whole if only_behind else discover(listing, verdict.findings, searches, run, most)
-            is_small = not verdict.fitted.effort().coarse
-            if verdict.drawn and searches.dense and is_small and not (only_behind or listing.listed):
-                list_communities(listing, verdict.drawn.null, run, verdict.pvalue)
-            if only_behind or (options.test == options.null == "auto" and graph.m <= _MOST_EDGES_FOR_BLOCKS):
-                nulls.append((blocks := _fitted_blocks(listing.whole, run)).baseline)
-                if rest and (only_behind or sum(not each.proposal.is_geometric for each in listing.listed) > 1):
-                    blocks = blocks if rest is listing.whole else _fitted_blocks(rest, run)
-                    found["tests"] = verdict.tests + search.tests_of(behind(listing, blocks, searches, run), searches)
-            groups = listing.groups(most)
-        groups = groups or ([] if only_behind else search.faint_group(verdict, whole, null, run))
-        notes: Sequence[str] = ()
-        if options.test == "auto" and not (options.size or only_behind) and options.blocks is None and null.refits:
-            groups, shape, notes = with_whole_geometry(groups, listing, whole, verdict.fitted, verdict.fields, run)
-        found |= search.summary(groups[:most], verdict, whole, null, most)
-        found["notes"] += notes
-        if only_behind:
-            found["notes"].append("Fitted blocks cannot decide a verdict, so it is against degrees alone.")
-    expected = {"communities" if each.name == FITTED else each.name: expected_triangles(each, run) for each in nulls}
-    if shape:
+    with run.meanwhile(partial(_explained_by_null, whole, null)) as by_null:
+        verdict = search.decide(whole, null, searches, scan_for, run, _total if options.test == "auto" else None)
+        found: dict[str, Any] = {"tests": verdict.tests}
+        expected: dict[str, float] = {}
+        if verdict.pvalue <= run.alpha and options.max_groups != 0:
+            found, expected = _describe(verdict, whole, null, searches, options, run)
+        return found | {"explained": explain(graph, triangles, by_null() | expected)}
+
+
+def _explained_by_null(whole: Remainder, null: GraphNull, run: Run) -> dict[str, float]:
+    if isinstance(null, Density):
+        return {}
+    return {null.name: expected_triangles(whole.fit(null, run, "expected triangles"), run)}
+
+
+def _describe(
+    verdict: search.Verdict, whole: Remainder, null: GraphNull, searches: Searches | None, options: Options, run: Run
+) -> tuple[dict[str, Any], dict[str, float]]:
+    """After a rejection: the result's fields, and the triangles that each fitted background expects."""
+    most, only_behind = options.max_groups, options.null == "blocks" and options.blocks is None
+    tests, expected, listing = verdict.tests, {}, search.listing_for(verdict, null, run)
+    with_blocks = only_behind or (options.test == options.null == "auto" and whole.graph.m <= _MOST_EDGES_FOR_BLOCKS)
+    as_a_whole = options.test == "auto" and not (options.size or only_behind) and options.blocks is None and null.refits
+
+    def finished(groups: list[Group], listing: Listing | None, run: Run) -> Whole:
+        if not as_a_whole:
+            return Whole(groups)
+        return with_whole_geometry(groups, listing, whole, verdict.fitted, verdict.fields, run)
+
+    if not (listing and searches and verdict.findings):
+        outcome = finished(search.faint_group(verdict, whole, null, run), None, run)
+    elif not with_blocks:
+        outcome = finished(search.list_groups(verdict, listing, searches, most, run)[0], listing, run)
+    else:
+        with run.meanwhile(partial(_communities, listing.whole)) as communities:
+            groups, rest = (
+                ([], listing.whole) if only_behind else search.list_groups(verdict, listing, searches, most, run)
+            )
+            blocks, expected["communities"] = communities()
+        if rest and (only_behind or sum(not each.proposal.is_geometric for each in listing.listed) > 1):
+            # The search behind the communities seldom adds a group, so the rest goes ahead as if it will not.
+            longer = replace(listing, listed=list(listing.listed))
+
+            def look_behind(run: Run) -> Findings:
+                return behind(longer, blocks if rest is listing.whole else _fitted_blocks(rest, run), searches, run)
+
+            with run.meanwhile(look_behind) as findings:
+                outcome = finished(groups, listing, run)
+                tests = tests + search.tests_of(findings(), searches)
+            if len(longer.listed) > len(listing.listed):
+                outcome = finished(longer.groups(most), longer, run)
+        else:
+            outcome = finished(groups, listing, run)
+    found = {"tests": tests, **search.summary(outcome.groups[:most], verdict, whole, null, most)}
+    found["notes"] += [*outcome.notes, *[_AGAINST_DEGREES] * only_behind]
+    if shape := outcome.shape:
         found["shapes"] = shape.rounded
-    if shape and shape.geometry:
-        expected["geometry"] = triangles_of(shape.geometry.draw, graph.m, run)
-    return found | {"explained": explain(graph, triangles, expected)}
+        if shape.geometry:
+            expected["geometry"] = triangles_of(shape.geometry.draw, whole.graph.m, run)
+    return found, expected
+
+
+def _communities(stage: Stage, run: Run) -> tuple[Stage, float]:
+    blocks = _fitted_blocks(stage, run)
+    return blocks, expected_triangles(blocks.baseline, run)
 
 
 def _total(findings: Findings) -> Test:

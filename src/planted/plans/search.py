@@ -8,11 +8,12 @@ from typing import Any
 
 from scipy import special
 
+from planted.data import Graph
 from planted.engine import Run, compare
-from planted.engine.evidence import Evidence, beside_draws, needs_draws
+from planted.engine.evidence import CERTAIN, Evidence, beside_draws, needs_draws
 from planted.groups import by_draws
 from planted.groups.builder import Subgraph
-from planted.groups.discovery import Findings, Searches, is_diffuse
+from planted.groups.discovery import Findings, Searches, discover, is_diffuse
 from planted.groups.listing import Listing, Stage
 from planted.groups.remainder import Remainder
 from planted.nulls import Ensemble
@@ -106,6 +107,31 @@ def listing_for(verdict: Verdict, null: GraphNull, run: Run) -> Listing | None:
     """No group's p-value is below the verdict's."""
     speak = partial(Evidence.fields, floor=verdict.pvalue)
     return Listing(null, verdict.findings.stage, run.alpha, speak) if verdict.findings else None
+
+
+def list_groups(
+    verdict: Verdict, listing: Listing, searches: Searches, most: int | None, run: Run
+) -> tuple[list[Group], Stage | None]:
+    """The groups with evidence, or else those that null draws single out; and what any leading geometry leaves.
+
+    A faint geometry has dense patches, which may have a little evidence of their own. It is listed in their place.
+    """
+    assert verdict.findings
+    rest = discover(listing, verdict.findings, searches, run, most)
+    groups, drawn = listing.groups(most), verdict.drawn
+    if not drawn or any(group.kind != "dense" or (group.log10_evalue or 0) >= math.log10(CERTAIN) for group in groups):
+        return groups, rest
+    faint = faint_group(verdict, listing.whole.rest, listing.null, run)
+    if faint and faint[0].kind == "geometric" and all(_is_inside(group, faint[0]) for group in groups):
+        listing.listed.clear()
+        return faint, rest
+    if not groups and searches.dense and isinstance(drawn.null.data, Graph) and not drawn.null.effort().coarse:
+        by_draws.list_communities(listing, drawn.null, run, verdict.pvalue)
+    return listing.groups(most) or faint, rest
+
+
+def _is_inside(part: Group, group: Group) -> bool:
+    return 2 * len(set(part.indices) & set(group.indices)) > len(part.indices)
 
 
 def faint_group(verdict: Verdict, whole: Remainder, null: GraphNull, run: Run) -> list[Group]:

@@ -6,7 +6,7 @@ from typing import Any
 from planted.counting.four_cycles import count_four_cycles
 from planted.data import Table
 from planted.engine import Options, Run, conclude
-from planted.groups.discovery import Searches, discover
+from planted.groups.discovery import Searches
 from planted.groups.remainder import Remainder
 from planted.nulls.graphs import GraphNull
 from planted.plans import search
@@ -36,9 +36,8 @@ def _search(table: Table, null: GraphNull, options: Options, run: Run) -> dict[s
         return {"tests": verdict.tests, "reach": table_reach(table, options.test, run.alpha)}
     if searches is None or most == 0:
         return {"tests": verdict.tests}
-    groups = []
-    if verdict.findings and (listing := search.listing_for(verdict, null, run)):
-        discover(listing, verdict.findings, searches, run, most)
-        groups = listing.groups(most)
-    groups = groups or search.faint_group(verdict, whole, null, run)
+    if listing := search.listing_for(verdict, null, run):
+        groups, _ = search.list_groups(verdict, listing, searches, most, run)
+    else:
+        groups = search.faint_group(verdict, whole, null, run)
     return {"tests": verdict.tests, **search.summary(groups, verdict, whole, null, most)}

@@ -38,7 +38,7 @@ class Schedule(NamedTuple):
     seed_visits: int = 40  # Growing neighbourhoods visits so many edges for each that there is,
     least_visits: int = 20_000_000  # and so many more.
     patience: int = 100  # It ends when so many in a row have come to nothing.
-    seeds_a_restart: int = 2
+    seeds_a_restart: int = 4
     seeded: message_passing.Schedule = message_passing.Schedule(rounds=10, share=0.05, first_mu=1)
     seed_prior: tuple[float, float] = (-3, 0.7)  # For the vertices that are not the seed's neighbours, and that are.
     busiest: tuple[float, ...] = (0.5, 0.15)  # A large group shows first in its degrees.
