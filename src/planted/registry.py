@@ -172,9 +172,7 @@ NULLS = {
         "noise explains", "variables that vary independently, whatever their means and scales", {}
     ),
     "shuffled variables": NullEntry("noise explains", "each variable keeps its values, in a random order", {}),
-    "Gaussian noise": NullEntry(
-        "noise explains", "independent normal cells of mean zero and variance 1/n", {}
-    ),
+    "Gaussian noise": NullEntry("noise explains", "independent normal cells of mean zero and variance 1/n", {}),
     "uncorrelated variables": NullEntry("noise explains", "the correlations that sampling alone would give", {}),
 }
 

@@ -7,7 +7,7 @@ within that one. Both are conditional on sets that were chosen from the data, so
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from scipy import special
 from planted.counting.dense import contrast_log_ratio, member_log_odds
 from planted.counting.residual import Indices, Vector
 from planted.data import Graph, Table
-from planted.engine.evidence import CERTAIN, Evidence, naming_cost
+from planted.engine.evidence import Evidence, naming_cost
 from planted.groups.builder import Kind, Subgraph
 from planted.groups.remainder import Remainder
 from planted.groups.selection import select
@@ -76,23 +76,8 @@ class Proposal:
 
     @property
     def is_most(self) -> bool:
-        """Whether it is a community of most of a network's vertices."""
-        rest = self.stage.rest
-        is_community = self.kind == "dense" and self.judged.community and isinstance(rest.data, Graph)
-        return is_community and 2 * len(self.members) > self.stage.baseline.background.named_from[0]
-
-    def other_side(self) -> "Proposal | None":
-        """What such a community leaves, if that is denser within than across too.
-
-        The two are then one split, with one contrast, and the smaller side is the more telling group.
-        """
-        if not self.is_most:
-            return None
-        members = np.setdiff1d(np.flatnonzero(self.stage.rest.graph.degrees), self.members, assume_unique=True)
-        if len(members) < 3 or (judged := self.stage.baseline.dense(members)).assessment.contrast < math.log(CERTAIN):
-            return None
-        assessment = judged.assessment._replace(contrast=self.judged.assessment.contrast)
-        return replace(self, members=members, judged=judged._replace(assessment=assessment))
+        """Whether it is a dense set of most of the vertices. Its evidence may be that of the few that it leaves."""
+        return self.kind == "dense" and 2 * len(self.members) > self.stage.baseline.background.named_from.sum()
 
 
 class Listed(NamedTuple):
@@ -117,7 +102,7 @@ class Listing:
     def add(self, stage: Stage, chosen: dict[Proposal, list[Proposal]]) -> Stage | None:
         """List the `chosen` that stand in turn, tightest first, each before its parts. Returns what is left."""
         taken, lost, left_out = np.zeros(stage.rest.graph.n, bool), 0.0, list[Proposal]()
-        for proposal in sorted(chosen, key=self.tightness, reverse=True):
+        for proposal in sorted(chosen, key=lambda each: (each.is_most, -self.tightness(each))):
             members, judged, allowance = self._given(proposal, stage, taken, lost)
             if judged and allowance > _MOST_ALLOWANCE * judged.log_ratio and self.passes(self.score(judged)):
                 if not (refitted := Stage.of(stage.rest.without(np.flatnonzero(taken)), self.null)):
@@ -150,9 +135,6 @@ class Listing:
         passing = [each for each in proposals if self.passes(each.own_ratio - self.cost_share * each.judged.cost)]
         if not passing:
             return {}
-        largest = max(passing, key=lambda each: (each.is_most, each.judged.log_ratio))
-        if (smaller := largest.other_side()) and self.passes(self.score(smaller.judged)):
-            passing.append(smaller)
         data, n = passing[0].stage.baseline.data, passing[0].stage.rest.graph.n
         values = np.array([each.judged.in_full - self.cost_share * each.judged.cost for each in passing])
         values -= min(values.min() - 1, 0)
