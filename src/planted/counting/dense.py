@@ -149,8 +149,8 @@ def _tilted_variance(variance: float, weighted: float, factor: float) -> float:
 
 
 @kernel
-def measure(background: Background, members: Vertices, scratch: Scratch) -> int:
-    """Fill `scratch` for this set, and return the number of vertices that it touches."""
+def measure(background: Background, members: Vertices, scratch: Scratch, tables: int) -> int:
+    """Fill `scratch` for this set, with so many of the `tables`, and return the number of vertices that it touches."""
     offsets, ends, classes = background.offsets, background.indices.view(np.uint32), background.classes
     links, inside, touched, counts, sums, cells = scratch
     count, two_mode = len(members), background.rows < len(classes)
@@ -163,16 +163,16 @@ def measure(background: Background, members: Vertices, scratch: Scratch) -> int:
             touched[np.uint64(count)] = j
             count += (links[j] | inside[j]) == 0
             links[j] += 1
-    sums[:] = 0
+    sums[:tables].fill(0)
     sizes = np.zeros(2)
     for c in range(len(counts)):
         if counts[c]:
             sizes[background.class_sides[c]] += counts[c]
-            for table in range(3):
+            for table in range(tables):
                 row, into, weight = background.tables[table, c], sums[table], counts[c]
                 for d in range(len(counts)):
                     into[d] += weight * row[d]
-    cells[:] = 0
+    cells.fill(0)
     for i in members:
         c, row = classes[i], int(i < background.rows)
         partners = len(classes) - background.rows if two_mode and row else background.rows - (not two_mode)
@@ -194,7 +194,7 @@ def measure(background: Background, members: Vertices, scratch: Scratch) -> int:
 def clear(scratch: Scratch, count: int) -> None:
     for at in range(count):
         scratch.links[scratch.touched[at]], scratch.inside[scratch.touched[at]] = 0, 0
-    scratch.counts[:] = 0
+    scratch.counts.fill(0)
 
 
 @kernel
@@ -239,7 +239,7 @@ def log_odds(background: Background, members: Vertices, community: bool, scratch
     A vertex's pairs with the set have one mean probability, and so do its other pairs. Membership changes the factor
     on their odds; without `community`, only on the first.
     """
-    count, cells, n = measure(background, members, scratch), scratch.cells, len(background.classes)
+    count, cells, n = measure(background, members, scratch, np.int64(1)), scratch.cells, len(background.classes)
     two_mode, factors, sizes = background.rows < n, np.ones((2, 2)), np.zeros(2)
     for row in range(0 if community else 1, 2):
         for column in range(0 if community else 1, 2):
@@ -269,7 +269,7 @@ def log_odds(background: Background, members: Vertices, community: bool, scratch
 
 @kernel
 def _assess(background: Background, members: Vertices, scratch: Scratch) -> Any:
-    count, cells, classes = measure(background, members, scratch), scratch.cells, background.classes
+    count, cells, classes = measure(background, members, scratch, np.int64(3)), scratch.cells, background.classes
     two_mode, tables, totals = background.rows < len(classes), background.tables, background.totals
     half = 1.0 if two_mode else 0.5
     edges, expected, pairs = cells[0, 1, 1], cells[1, 1, 1], cells[2, 1, 1]
@@ -292,7 +292,7 @@ def _assess(background: Background, members: Vertices, scratch: Scratch) -> Any:
                     overlay, product = overlay + math.log(product), 1.0
     overlay += math.log(product)
     misfit += _certainty(spread) if background.fixed_degrees else 0.0
-    community = cell_log_ratio(background, cells, True) - misfit
+    community = cell_log_ratio(background, cells, np.bool_(True)) - misfit
     overlay, correction, f = overlay - misfit, misfit, odds / (1 + odds)
     factors = np.empty((2, 2))
     for row in range(2):

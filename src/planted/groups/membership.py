@@ -87,9 +87,12 @@ def polished(null: Fitted, members: Indices) -> tuple[Indices, Vector] | None:
             inside, columns = np.flatnonzero(chances[side] > 0.5), other[chances[other] > 0.5]
             if min(len(inside), len(columns)) < 4 or len(columns) > sequential.SCHEDULE.most_vertices:
                 return None
-            block, probabilities = _joined_to(graph, columns)[side], table[:, classes[columns]][classes[side]]
-            ratios = sequential.row_log_ratios(block, probabilities, inside, two_mode=two_mode)
-            chances[side] = special.expit(ratios + special.logit((len(inside) + 0.5) / (len(side) + 1)))
+            block = _joined_to(graph, columns)[side]
+            near = block.any(axis=1) | (chances[side] > 0.5)  # The others would not be connected to the set.
+            probabilities, rows = table[:, classes[columns]][classes[side[near]]], np.cumsum(near)[inside] - 1
+            ratios = sequential.row_log_ratios(block[near], probabilities, rows, two_mode=two_mode)
+            chances[side] = 0
+            chances[side[near]] = special.expit(ratios + special.logit((len(inside) + 0.5) / (len(side) + 1)))
         if np.count_nonzero(before != (chances > 0.5)) <= SCHEDULE.settled * len(members):
             break
     members = strongest_component(null.residual(), np.flatnonzero(chances > 0.5))

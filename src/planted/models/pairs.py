@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from planted.data import Graph
 from planted.errors import InputError
 from planted.intrinsics import random_word
-from planted.runtime import kernel
+from planted.runtime import kernel, summing_kernel
+
+Matrix = NDArray[np.float64]
 
 MOST_BLOCKS = 1000
 _MOST_CLASSES = 600
@@ -50,7 +52,7 @@ class PairProbabilities:
         totals = np.maximum(between.sum(axis=1), 1)
         share = ends / sizes / totals[block_of]
         odds = np.outer(share, share) * between[np.ix_(block_of, block_of)]
-        _scale_odds(odds, pairs, ends, block_of, between, np.empty((2, len(ends))), np.empty((2, count, count)))
+        _scale_odds(odds, pairs, ends, block_of, between)
         return cls(classes, odds / (1 + odds))
 
     @property
@@ -111,45 +113,46 @@ def _classify(degrees: NDArray[Any], blocks: NDArray[Any], most: int) -> tuple[N
     return finer[inverse], block_of
 
 
-@kernel
-def _scale_odds(
-    odds: NDArray[np.float64],
-    pairs: NDArray[np.float64],
-    ends: NDArray[np.float64],
-    block_of: NDArray[np.intp],
-    between: NDArray[np.float64],
-    by_class: NDArray[np.float64],
-    by_blocks: NDArray[np.float64],
-) -> None:
-    # Damped Newton steps on the log odds, for the classes and the block pairs in turn. Where the degrees
-    # force some pairs the optimum lies at infinity, so steps are bounded, and so is their number.
+def _scale_odds(odds: Matrix, pairs: Matrix, ends: Matrix, block_of: NDArray[np.intp], between: Matrix) -> None:
+    """Damped Newton steps on the log odds, for the block pairs and the classes in turn. Classes are sorted by block.
+
+    Where the degrees force some pairs the optimum lies at infinity, so steps are bounded, and so is their number.
+    """
     size, count = len(ends), len(between)
+    starts, present = np.searchsorted(block_of, np.arange(count + 1)), np.unique(block_of)
+    by_class, by_blocks, sums = np.ones(size), np.ones((count, count)), np.empty((2, size, count))
     for turn in range(120):
-        by_class[:] = 0
-        by_blocks[:] = 0
-        for c in range(size):
-            for d in range(size):
-                absent = 1 / (1 + odds[c, d])
-                mean = pairs[c, d] * odds[c, d] * absent
-                by_class[0, c] += mean
-                by_class[1, c] += mean * absent
-                by_blocks[0, block_of[c], block_of[d]] += mean
-                by_blocks[1, block_of[c], block_of[d]] += mean * absent
-        worst = 0.0
-        for c in range(size):
-            step = (ends[c] - by_class[0, c]) / (by_class[1, c] + 1e-9)
-            worst = max(worst, abs(ends[c] - by_class[0, c]) / (ends[c] + 1))
-            by_class[0, c] = math.exp(0.6 * min(max(step, -1.0), 1.0)) if turn % 2 else 1.0
-        for a in range(count):
-            for b in range(count):
-                step = (between[a, b] - by_blocks[0, a, b]) / (by_blocks[1, a, b] + 1e-9)
-                worst = max(worst, abs(between[a, b] - by_blocks[0, a, b]) / (between[a, b] + 1))
-                by_blocks[0, a, b] = 1.0 if turn % 2 else math.exp(min(max(step, -1.0), 1.0))
-        if worst < 1e-5:
+        _rescale(odds, pairs, starts.view(np.uint64), block_of, by_class, by_blocks, sums)
+        of_classes, of_blocks = sums.sum(axis=2), np.zeros((2, count, count))
+        of_blocks[:, present] = np.add.reduceat(sums, starts[present], axis=1)
+        targets = (between, *of_blocks), (ends, *of_classes)
+        if max((np.abs(target - mean) / (target + 1)).max() for target, mean, _ in targets) < 1e-5:
             return
-        for c in range(size):
-            for d in range(size):
-                odds[c, d] *= by_class[0, c] * by_class[0, d] * by_blocks[0, block_of[c], block_of[d]]
+        target, mean, variance = targets[turn % 2]
+        step = ((target - mean) / (variance + 1e-9)).clip(-1, 1)
+        by_class, by_blocks = (np.exp(0.6 * step), np.ones_like(between)) if turn % 2 else (np.ones(size), np.exp(step))
+
+
+@summing_kernel
+def _rescale(
+    odds: Matrix,
+    pairs: Matrix,
+    starts: NDArray[np.uint64],
+    block_of: NDArray[np.intp],
+    by_class: Matrix,
+    by_blocks: Matrix,
+    sums: Matrix,
+) -> None:
+    """Multiply the odds by these factors. `sums` gets the mean and variance of each class's edges to each block."""
+    for c in range(len(odds)):
+        for block in range(len(by_blocks)):
+            factor, mean, variance = by_class[c] * by_blocks[block_of[c], block], 0.0, 0.0
+            for d in range(starts[block], starts[block + 1]):
+                scaled = odds[c, d] * factor * by_class[d]
+                odds[c, d], absent = scaled, 1 / (1 + scaled)
+                mean += pairs[c, d] * scaled * absent
+                variance += pairs[c, d] * scaled * absent * absent
+            sums[0, c, block], sums[1, c, block] = mean, variance
 
 
 @kernel
