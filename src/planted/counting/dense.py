@@ -149,7 +149,7 @@ def _tilted_variance(variance: float, weighted: float, factor: float) -> float:
 
 
 @kernel
-def measure(background: Background, members: Vertices, scratch: Scratch, tables: int) -> int:
+def measure(background: Background, members: Vertices, scratch: Scratch, tables: np.int64) -> int:
     """Fill `scratch` for this set, with so many of the `tables`, and return the number of vertices that it touches."""
     offsets, ends, classes = background.offsets, background.indices.view(np.uint32), background.classes
     links, inside, touched, counts, sums, cells = scratch
@@ -198,7 +198,7 @@ def clear(scratch: Scratch, count: int) -> None:
 
 
 @kernel
-def cell_log_ratio(background: Background, cells: Vector, community: bool) -> float:
+def cell_log_ratio(background: Background, cells: Vector, community: bool | np.bool_) -> float:
     """For a measured set: the divergence of the cell inside, or with `community` of them all. 0 unless it is dense."""
     if cells[_OBSERVED, 1, 1] <= cells[_EXPECTED, 1, 1]:
         return 0.0
