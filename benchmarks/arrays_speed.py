@@ -1,4 +1,4 @@
-"""Speed on arrays beside TensorLy and Lanczos, and the default run's budgets."""
+"""Speed on arrays beside TensorLy and Lanczos, and the default run's times."""
 
 import time
 from statistics import median
@@ -42,15 +42,15 @@ def rows():
     peer = min(peer, by_tensorly()[0])
     work = "Rank-one term of a 100^3 tensor, from one start"
     assert overlap(found) > overlap(theirs) - 0.005
-    yield work, "TensorLy", ours, peer, 10
+    yield work, "TensorLy", ours, peer
 
     model = SpikedGOE(4000, 1.5)
     ours, _ = _timed(lambda seed: model.spectrum(1, rng=seed), range(50))
     peer, _ = _timed(lambda seed: eigsh(model.sample(rng=seed).data, 1, which="LA")[0], range(3))
-    yield "Draw a spiked top eigenvalue, n=4000", "dense sample and Lanczos", ours, peer, 100
+    yield "Draw a spiked top eigenvalue, n=4000", "dense sample and Lanczos", ours, peer
 
 
-def budgets():
+def times():
     for model in (
         GOE(2000),
         HiddenClique(2000, 42),
@@ -58,4 +58,4 @@ def budgets():
         SpikedTensor(100, 8, others=(6, 4)),
     ):
         seconds, _ = _timed(lambda x: planted.detect(x, rng=0), [planted.Array(model.sample(rng=0).data)])
-        yield f"Default run on {model}", seconds, 10
+        yield f"Default run on {model}", seconds

@@ -1,13 +1,11 @@
-"""The default run beside graph-tool's block model fit, on one network.
+"""The default run beside graph-tool's block model fit. Both start from the graph in memory, and may use every core.
 
-    python benchmarks/graph_blockmodel.py PYTHON [NETWORK]
-
-graph-tool is not on PyPI, so PYTHON is an interpreter that has it: `micromamba create -c conda-forge graph-tool-base`.
-Both start from the graph in memory, and may use every core.
+graph-tool is not on PyPI, so GRAPH_TOOL_PYTHON names an interpreter that has it, such as the one that
+`micromamba create -c conda-forge graph-tool-base` makes. Without the variable, `speed.py` leaves this row as it is.
 """
 
+import os
 import subprocess
-import sys
 
 import numpy as np
 from common import best_time, network
@@ -23,14 +21,10 @@ print(time.perf_counter() - start)
 """
 
 
-def main(python, name="cit-HepTh.txt.gz"):
-    graph = network(name)
-    ours = best_time(lambda: planted.detect(graph, rng=0))
-    print(f"planted: {ours:.1f} s", flush=True)
-    edges = np.column_stack(graph.pairs).tobytes()
-    theirs = float(subprocess.run([python, "-I", "-c", PEER], input=edges, capture_output=True, check=True).stdout)
-    print(f"graph-tool: {theirs:.1f} s, {theirs / ours:.1f} times as long")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+def rows():
+    if python := os.environ.get("GRAPH_TOOL_PYTHON"):
+        graph = network("cit-HepTh.txt.gz")
+        ours = best_time(lambda: planted.detect(graph, rng=0))
+        edges = np.column_stack(graph.pairs).tobytes()
+        theirs = subprocess.run([python, "-I", "-c", PEER], input=edges, capture_output=True, check=True).stdout
+        yield "Default run, cit-HepTh.txt.gz", "graph-tool's block model", ours, float(theirs)

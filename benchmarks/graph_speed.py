@@ -1,10 +1,11 @@
-"""The network kernels beside their peers, and the default run against its budgets. `speed.py` runs them."""
+"""The network kernels beside their peers, and the default run on small and large networks. `speed.py` runs them."""
 
 import resource
 import time
 
 import numpy as np
 from common import DATA, best_time, network, to_igraph
+from graph_level import REAL
 from scipy.linalg import blas
 
 import planted
@@ -59,12 +60,10 @@ def dense_counts(sizes=(500, 2000, 8000, 20000)):
             "BLAS",
             best_time(lambda g=graph: signed_triangles(g, 0.5, cores())),
             peer,
-            30,
-            60,
         )
         if n in (2000, 8000):
             ours = best_time(lambda a=a: planted.detect(a, test="triangles", null="density"))
-            yield f"The same through `detect`, from a boolean array, n={n:,}", "BLAS", ours, peer, 10
+            yield f"The same through `detect`, from a boolean array, n={n:,}", "BLAS", ours, peer
 
 
 def sparse_graphs():
@@ -114,8 +113,6 @@ def sparse_counts():
             min(peers, key=peers.get),
             ours,
             min(peers.values()),
-            2,
-            3,
         )
 
 
@@ -151,7 +148,7 @@ def shuffles():
             runs = (method(steps) for steps in (1, 2, 3, 4, 5, 6, 8, 11, 16, 24, 40))
             peers[peer] = next(seconds for seconds, edges in runs if kept(edges) <= enough)
         ours = best_time(lambda chain=chain, rng=rng: chain.draw(rng))
-        yield f"One degree-preserving draw, {name}", min(peers, key=peers.get), ours, min(peers.values()), 2, 5
+        yield f"One degree-preserving draw, {name}", min(peers, key=peers.get), ours, min(peers.values())
 
 
 def sampling():
@@ -169,7 +166,7 @@ def sampling():
         model = PlantedGeometry(n, k, 8, q) if k else ErdosRenyi(n, q)
         name = f"Sampling {f'planted geometry, k={k}, in ' * bool(k)}G({n}, {q})"
         ours = best_time(lambda model=model: model.sample(rng=rng), 0.3)
-        yield name, "NumPy", ours, best_time(lambda n=n, q=q, k=k: by_floats(n, q, k), 0.3), 5, 20
+        yield name, "NumPy", ours, best_time(lambda n=n, q=q, k=k: by_floats(n, q, k), 0.3)
 
 
 def rows():
@@ -177,35 +174,54 @@ def rows():
         yield from study()
 
 
-def default_run(data):
-    return best_time(lambda: planted.detect(data, rng=0), 1e-9, warm=False)
+def default_run(data, **options):
+    return best_time(lambda: planted.detect(data, rng=0, **options), 1e-9, warm=False)
 
 
-def budgets():
-    planted.detect(social(20_000), rng=0)
-    sample = PlantedGeometry(1000, 80, 8).sample(rng=0).data
-    yield "Default run, dense, 1,000 vertices, one group", min(default_run(sample) for _ in range(2)), 3
-    if DATA.is_dir():
-        yield "Default run, cit-HepTh", default_run(DATA / "networks" / "cit-HepTh.txt.gz"), 30
-    yield (
-        "Default run, dense, 10,000 vertices, one group",
-        default_run(PlantedGeometry(10_000, 500, 8).sample(rng=0).data),
-        60,
-    )
+def warm_up():
+    for data in (social(20_000), PlantedGeometry(300, 80, 4).sample(rng=0).data, ErdosRenyi(400).sample(rng=0).data):
+        planted.detect(data, rng=0)
+
+
+def dense_graphs():
+    models = {"one group": PlantedGeometry(1000, 80, 8), "nothing hidden": ErdosRenyi(1000)}
+    return {f"dense, 1,000 vertices, {name}": model.sample(rng=0).data for name, model in models.items()}
+
+
+def real():
+    warm_up()
+    for name in REAL * DATA.is_dir():
+        yield f"Default run, {name}, {network(name).m:,} edges", default_run(network(name))
+    for name, graph in dense_graphs().items():
+        yield f"Default run, {name}", default_run(graph)
+
+
+def second_core():
+    warm_up()
+    graphs = {name: network(name) for name in ["facebook_combined.txt", "cit-HepTh.txt.gz"] * DATA.is_dir()}
+    graphs["1 million edges with communities"] = social(10**6)
+    graphs["1 million edges, hubs alone"] = power_law(150_000, 10**6, np.random.default_rng(0))
+    graphs["dense, 2,000 vertices, nothing hidden"] = ErdosRenyi(2000).sample(rng=0).data
+    for name, graph in graphs.items():
+        yield f"Two cores, {name}", "one core", default_run(graph, jobs=2), default_run(graph, jobs=1)
 
 
 def largest():
-    """The runs on one and ten million edges. The process has done nothing larger, so its peak memory is theirs."""
-    planted.detect(social(20_000), rng=0)
-    for millions, budget in [(1, 90), (10, 900)]:
-        seconds = default_run(social(millions * 10**6))
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-        yield f"Default run, {millions} million edges with communities (peak {peak:.1f} GB of 4)", seconds, budget
+    """The process has done nothing larger, so its peak memory is that of the run on ten million edges."""
+    warm_up()
+    yield (
+        "Default run, dense, 10,000 vertices, one group",
+        default_run(PlantedGeometry(10_000, 500, 8).sample(rng=0).data),
+    )
+    seconds = default_run(social(10**7))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    yield f"Default run, 10 million edges with communities (peak {peak:.1f} GB)", seconds
 
 
 def without_avx512():
     """`speed.py` has the kernels of this part compiled for AVX2."""
-    work, peer, ours, theirs, *_ = next(dense_counts([2000]))
-    yield f"{work}, compiled for AVX2", peer, ours, theirs, 2
-    sample = PlantedGeometry(1000, 80, 8).sample(rng=0).data
-    yield "Default run, dense, 1,000 vertices, compiled for AVX2", min(default_run(sample) for _ in range(2)), 3
+    work, *figures = next(dense_counts([2000]))
+    yield f"{work}, compiled for AVX2", *figures
+    warm_up()
+    for name, graph in dense_graphs().items():
+        yield f"Default run, {name}, compiled for AVX2", default_run(graph)

@@ -1,7 +1,8 @@
 """From a file of 10 million edges to a triangle verdict, as whole processes, beside igraph.
 
 The graph has a million vertices and power-law degrees. Its lines are in random order, and some are
-repeats or self-loops. Both programs must report the same triangles.
+repeats or self-loops. With structure, a tenth of them lie within circles of 20. Both
+programs must report the same triangles.
 """
 
 import json
@@ -27,10 +28,12 @@ print(round(graph.transitivity_undirected() * wedges / 3))
 """
 
 
-def write_edges(path: Path, edges: int) -> None:
+def write_edges(path: Path, edges: int, *, circles: bool) -> None:
     rng = np.random.default_rng(0)
     n = edges // 10
     ranks = (n * rng.random((2, edges)) ** 2).astype(np.int64)  # Degrees fall off with exponent 3.
+    if circles:
+        ranks[1, ::10] = ranks[0, ::10] // 20 * 20 + rng.integers(20, size=edges // 10)
     u, v = rng.permutation(n)[ranks]
     pl.DataFrame({"u": u, "v": v}).write_csv(path, separator=" ", include_header=False)
 
@@ -43,23 +46,31 @@ def timed(command: list[str]) -> tuple[float, str]:
 
 def rows():
     planted = str(Path(sys.executable).with_name("planted"))
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "edges.txt"
-        write_edges(path, EDGES)
-        command = [planted, "detect", str(path), "--test", "triangles", "--null", "density", "--json"]
-        timed(command)  # Compiles the kernels, if they are not cached, and brings the file into memory.
-        ours, verdict = min(timed(command) for _ in range(2))
-        peer, count = min(timed([sys.executable, "-c", IGRAPH, str(path)]) for _ in range(2))
-    if json.loads(verdict)["input"]["triangles"] != int(count):
-        raise AssertionError("planted and igraph count different triangles")
-    yield "File of 10 million edges to triangle verdict, whole process", "igraph", ours, peer, 4, 8
+    for circles in (False, True):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "edges.txt"
+            command = [planted, "detect", str(path), "--test", "triangles", "--seed", "0", "--json"]
+            write_edges(path, EDGES // 20, circles=circles)
+            timed(command)  # Compiles the kernels, if they are not cached.
+            write_edges(path, EDGES, circles=circles)
+            ours, output = timed(command)
+            peer, count = timed([sys.executable, "-c", IGRAPH, str(path)])
+        verdict = json.loads(output)
+        if (verdict["input"]["triangles"], verdict["detected"]) != (int(count), circles):
+            raise AssertionError("planted and igraph count different triangles, or the verdict is wrong")
+        yield (
+            f"File of 10 million edges to triangle verdict, {'with' if circles else 'no'} structure",
+            "igraph",
+            ours,
+            peer,
+        )
 
 
-def budgets():
+def times():
     planted = str(Path(sys.executable).with_name("planted"))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "names.csv"
         pairs = np.random.default_rng(0).integers(100, size=(500, 2))
         path.write_text("source,target\n" + "".join(f"user {u},user {v}\n" for u, v in pairs))
         seconds = min(timed([planted, "detect", str(path), "--seed", "0"])[0] for _ in range(3))
-    yield "Default run on a CSV file of 500 edges, whole process, warm", seconds, 2
+    yield "Default run on a CSV file of 500 edges, whole process, warm", seconds

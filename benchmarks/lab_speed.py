@@ -49,11 +49,11 @@ def rows():
     if abs(power.value - plain) > 0.1:
         raise AssertionError(f"the two loops disagree: power {power} against {plain}")
     work = f"Triangle-test power, n={N}, {DRAWS} draws of each hypothesis"
-    yield work, "plain NumPy loop", fast, slow, 20
-    yield f"{work}, two warm workers", "one worker", two, one, 1.7
+    yield work, "plain NumPy loop", fast, slow
+    yield f"{work}, two warm workers", "one worker", two, one
 
 
-def budgets():
+def times():
     """Each reference value is timed in the order of the file, with the imports that it sets off."""
     code = (
         "import time, reference\n"
@@ -63,10 +63,10 @@ def budgets():
     )
     folder = Path(__file__).resolve().parents[1] / "tests" / "theory"
     slowest = subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, check=True)
-    yield "The slowest reference value of planted.theory", float(slowest.stdout), 1
+    yield "The slowest reference value of planted.theory", float(slowest.stdout)
 
 
 def reproduce():
     with tempfile.TemporaryDirectory() as folder:
         command = [Path(sys.executable).with_name("planted"), "reproduce", "-o", folder, "--jobs", "2"]
-        yield "`planted reproduce`", timed(lambda: subprocess.run(command, check=True, capture_output=True))[0], 300
+        yield "`planted reproduce`", timed(lambda: subprocess.run(command, check=True, capture_output=True))[0]

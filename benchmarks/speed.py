@@ -23,15 +23,17 @@ PAGE = Path(__file__).resolve().parents[1] / "docs" / "performance.md"
 PARTS = [
     "graph_speed.rows",
     "io_speed.rows",
+    "graph_blockmodel.rows",
     "arrays_speed.rows",
     "lab_speed.rows",
-    "speed.budgets",
-    "io_speed.budgets",
-    "graph_speed.budgets",
+    "speed.times",
+    "io_speed.times",
+    "graph_speed.real",
+    "graph_speed.second_core",
     "graph_speed.largest",
-    "arrays_speed.budgets",
-    "two_mode_speed.budgets",
-    "lab_speed.budgets",
+    "arrays_speed.times",
+    "two_mode_speed.times",
+    "lab_speed.times",
     "lab_speed.reproduce",
     "graph_speed.without_avx512",
 ]
@@ -39,7 +41,7 @@ AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma,+bmi,+bmi
 LIBRARIES = ["numpy", "numba", "igraph", "networkit", "python-graphblas", "tensorly"]
 
 
-def budgets():
+def times():
     """The command line's start-up, warm and with no kernel cached."""
 
     def timed(*arguments, **variables):
@@ -48,7 +50,7 @@ def budgets():
         subprocess.run(command, env=os.environ | variables, capture_output=True, check=True)
         return time.perf_counter() - start
 
-    yield "`planted --help`", min(timed("--help") for _ in range(5)), 0.3
+    yield "`planted --help`", min(timed("--help") for _ in range(5))
     with tempfile.TemporaryDirectory() as folder:
         small = f"{folder}/small.txt"
         timed(
@@ -58,8 +60,8 @@ def budgets():
             small,
         )
         cold, *warm = (timed("detect", small, "--seed", "0", NUMBA_CACHE_DIR=folder) for _ in range(4))
-    yield "A small file with six communities, whole process, first time", cold, 30
-    yield "A small file with six communities, whole process, warm", min(warm), 2
+    yield "A small file with six communities, whole process, first time", cold
+    yield "A small file with six communities, whole process, warm", min(warm)
 
 
 def seconds(value):
@@ -67,13 +69,11 @@ def seconds(value):
 
 
 def as_row(work, *figures):
-    if len(figures) == 2:
-        taken, budget = figures
-        return f"| {work} | {seconds(taken)} | {seconds(budget)}{' **missed**' * (taken > budget)} |"
-    peer, ours, theirs, *bars = figures
-    ratio = f"{theirs / ours:,.{int(theirs < 10 * ours)}f}x"
-    least, goal, *_ = [f"{bar:g}x{' **missed**' * (theirs < bar * ours)}" for bar in bars] + [""]
-    return f"| {work} | {seconds(ours)} | {peer} | {seconds(theirs)} | {ratio} | {least} | {goal} |"
+    """A part gives its work with a time alone, or with a peer's name, our time and the peer's."""
+    if len(figures) == 1:
+        return f"| {work} | {seconds(*figures)} |"
+    peer, ours, theirs = figures
+    return f"| {work} | {seconds(ours)} | {peer} | {seconds(theirs)} | {theirs / ours:,.{int(theirs < 10 * ours)}f}x |"
 
 
 def hardware():
@@ -95,7 +95,7 @@ def main(parts):
         output = subprocess.check_output([sys.executable, __file__, "--measure", part], env=chosen, text=True)
         page = re.sub(r"(?<=\*\*Hardware\.\*\* ).*", hardware(), PAGE.read_text())
         for figures in json.loads(output.splitlines()[-1]):
-            row, end = as_row(*figures), "\n\n## Method" if len(figures) == 3 else "\n\n## Budgets"
+            row, end = as_row(*figures), "\n\n## Method" if len(figures) == 2 else "\n\n## Times"
             print(row, flush=True)
             work = re.escape(re.split(r" \(peak| \| ", row)[0])
             page, replaced = re.subn(rf"^{work}( \(peak.*?)? \| .*$", lambda _, row=row: row, page, flags=re.M)
