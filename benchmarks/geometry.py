@@ -30,7 +30,7 @@ def outcomes(given, name, trial):
         rows.append(row)
         if given.each:
             first = [(len(g.members), g.kind, g.space, g.dimension, g.dimension_interval) for g in result.groups[:2]]
-            print(" ", index, np.round(row, 3), len(result.groups), first, result.shapes, flush=True)
+            print(" ", index, np.array(row, float).round(3), len(result.groups), first, result.shapes, flush=True)
     return np.array(rows, float)
 
 

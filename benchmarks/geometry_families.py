@@ -108,6 +108,7 @@ OUTSIDE_THE_MODEL = {
     ),
     "12 nearest neighbours in a normal cloud": lambda n, rng: nearest(rng.standard_normal((n, 2)), 2, 12),
     "12 nearest neighbours on a sphere": lambda n, rng: nearest(on_sphere(n, 3, rng), 2, 12),
+    "Line": partial(latent, d=1, flat=True, degree=20, beta=3),
     "Hyperbolic disc": hyperbolic,
     "Watts-Strogatz at 0.3": partial(watts_strogatz, rewired=0.3, degree=20),
 }
@@ -163,4 +164,4 @@ def real(name):
     places = pl.DataFrame({"vertex": kept}).join(places, on="vertex", maintain_order="left")
     north, east = np.radians(places["latitude"].to_numpy()), np.radians(places["longitude"].to_numpy())
     points = np.c_[np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
-    return Placed(Graph.from_matrix(nx.to_scipy_sparse_array(network, kept)), points, 2)
+    return Placed(Graph.from_edges(len(kept), *nx.to_scipy_sparse_array(network, kept).nonzero()), points, 2)

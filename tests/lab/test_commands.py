@@ -20,6 +20,7 @@ def run(line, *more, status=0):
 
 
 SMALL = {
+    "degree": 4,
     "n": 40,
     "rows": 40,
     "columns": 30,

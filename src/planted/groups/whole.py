@@ -7,16 +7,18 @@ group is no piece, and stays on the list, if it adds evidence in one of three wa
   left out of the fit, which would otherwise fold the space to bring it together.
 - It has more edges than the geometry expects, after paying for its name.
 - Its positions are bunched, apart from the rest, as a real community's are.
+
+Where many of the groups stand by their edges or their positions, the network is reported as its communities.
 """
 
 import math
-from collections.abc import Iterator
 from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 
+from planted.counting.cuts import boundary_counts
 from planted.counting.residual import Indices, Vector
 from planted.data import Graph
 from planted.engine import Run
@@ -35,9 +37,17 @@ TOO_LARGE = (
     "A neighbourhood of {edges:,} edges is best described by a geometry of intrinsic dimension {dimension}, so the "
     "groups may be pieces of one. The network is too large to fit whole here: embed (planted embed) does that."
 )
+BUNCHED = (
+    "The geometry that fits the whole network is bunched into communities, so those are listed. "
+    "embed (planted embed) draws the map."
+)
+
+_BUNCHED = 1 / 4
+"""Many is more than this share."""
 
 _ON_A_CUT = 1 / 4
-"""That share. It is about a half on a flat cut, and less round a set that was chosen for its thin boundary."""
+"""How often a pair of a vertex's neighbours is joined across a cut through a geometry, beside a pair on one side. It is
+about a half on a flat cut, and less round a set that was chosen for its thin boundary."""
 
 _PAIRS = 40_000
 """A larger group's expected edges are summed over so many random pairs."""
@@ -73,48 +83,46 @@ def with_whole_geometry(
     assert shape is not None
     if not (shape.is_geometric and shape.space):
         return Whole(groups, shape)
-    real, inside, rng = overlaid, graph.subgraph(members), run.stream("pieces")
+    real, inside, rng = np.array(overlaid, bool), graph.subgraph(members), run.stream("pieces")
     if geometry := shape.geometry:
-        within = (np.flatnonzero(np.isin(members, own)) for own in sets)
-        real = [laid or _added(own, inside, geometry, rng) > least for laid, own in zip(overlaid, within, strict=True)]
+        for at in np.flatnonzero(~real):
+            real[at] = _added(_places(sets[at], members), inside, geometry, rng) > least
     if head is None:
         if geometry is None and shape.edges < graph.m / 2:
             return Whole(groups, None, (TOO_LARGE.format(edges=shape.edges, dimension=shape.space.intrinsic),))
-        nats = math.log(10) * np.array([group.log10_evalue or 0 for group in others])
-        bunched = nats[np.array(real, bool) & ~np.array(overlaid, bool)].sum()
-        pieces = nats[~np.array(real, bool)].sum()
-        if pieces < bunched or shape.evidence["geometry"] * graph.m / shape.edges <= pieces:
-            return Whole(groups)
+        pieces = math.log(10) * sum(group.log10_evalue or 0 for group in compress(others, ~real))
+        is_bunched = real.sum() - sum(overlaid) > max(_BUNCHED * (len(others) - sum(overlaid)), 1)
+        if is_bunched or shape.evidence["geometry"] * graph.m / shape.edges <= pieces:
+            return Whole(groups, shape, (BUNCHED,))
         found = Subgraph(null.residual(), members, "geometric", shape)
         head = found.as_group(whole, null=null.name, found_by=FOUND_BY, **verdict)
     return Whole([head, *compress(others, real)], shape)
 
 
-def _overlay_evidence(graph: Graph, sets: list[Indices]) -> Iterator[float]:
+def _places(some: Indices, members: Indices) -> Indices:
+    """Where those of `some` that are among the sorted `members` stand."""
+    places = np.searchsorted(members, some).clip(max=len(members) - 1)
+    return np.asarray(places[members[places] == some])
+
+
+def _overlay_evidence(graph: Graph, sets: list[Indices]) -> Vector:
     """For each set, the log ratio of chance to a cut through a geometry, for its triangles with one outsider.
 
     Take a member and two of its neighbours. On a cut, one inside and one outside are joined, beyond chance, a fair
     share as often as two outside are. Chance goes by the degrees, and the count is taken as Poisson.
     """
-    adjacency, degrees = graph.to_scipy(), graph.degrees.astype(np.float64)
-    for members in sets:
-        lists, is_outside = adjacency[members], np.ones(graph.n)
-        is_outside[members] = 0
-        inside, leaving = lists[:, members], sparse.csr_array(lists.multiply(is_outside))
-        leaving.eliminate_zeros()
-        fellows, others, spare = inside.sum(axis=1), leaving.sum(axis=1), leaving @ (degrees - 1)
-        crossing, by_chance = (inside @ leaving).multiply(leaving).sum() / 2, (inside @ others) @ spare / (4 * graph.m)
-        outer = (leaving @ adjacency).multiply(leaving).sum() - (
-            spare @ spare - (leaving @ (degrees - 1) ** 2).sum()
-        ) / (2 * graph.m)
-        excess = _ON_A_CUT * max(outer, 0) / max(others @ (others - 1), 1) * (fellows @ others) / 2
-        yield float(excess - special.xlog1py(crossing, excess / (by_chance + 1e-9)))
+    crossing, by_chance, pairs, outer, outer_by_chance, outer_pairs = boundary_counts(graph, sets)
+    excess = _ON_A_CUT * np.maximum(outer - outer_by_chance, 0) / np.maximum(outer_pairs, 0.5) * pairs / 2
+    return np.asarray(excess - special.xlog1py(crossing / 2, excess / (by_chance / 2 + 1e-9)))
 
 
 def _without_insides(graph: Graph, sets: list[Indices]) -> Graph:
-    (u, v), kept = graph.pairs, np.ones(graph.m, bool)
-    for members in sets:
-        kept &= ~(np.isin(u, members) & np.isin(v, members))
+    if not sets:
+        return graph
+    (u, v), owners = graph.pairs, np.full(graph.n, -1)
+    for number, members in reversed(list(enumerate(sets))):  # A part is listed after the group that it lies in.
+        owners[members] = number
+    kept = (owners[u] != owners[v]) | (owners[u] < 0)
     return Graph(graph.n, pairs=(u[kept], v[kept]))
 
 

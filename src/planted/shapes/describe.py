@@ -46,7 +46,7 @@ class Schedule(NamedTuple):
 
     fewest_vertices: int = 8
     hopeless: float = 0.5  # No more spaces are tried if the first have under this share of a rival's evidence.
-    close: float = 0.1  # Within this share of a rival's on the whole, a patch's dimension is not taken on trust.
+    close: float = 0.1  # Without this lead on the whole, another dimension than a patch's is tried, and more steps.
     extra_dimension: float = 0.3  # The bound may undervalue one more dimension by so many nats a vertex.
     nats_a_coordinate: float = 8  # With fewer in a vertex's pairs, the bound picks too low a dimension.
     dense: float = 0.05  # From this density on, signed cycles can show that it did.
@@ -136,12 +136,11 @@ def _compare(part: Part, spaces: _Spaces, budget: Budget, rng: np.random.Generat
     ladder = Ladder(graph, rows, max(spaces.coordinates or 0, MOST_DIMENSIONS + 1), budget.steps, rng, jobs)
     degrees, evidence = _rivals(ladder, rng)
     ladder.fit(spaces.around(2))
-    best = ladder.climb(
-        spaces.allow, -math.inf if budget.always else degrees + SCHEDULE.hopeless * max(evidence.values())
-    )
+    ladder.climb(spaces.allow, -math.inf if budget.always else degrees + SCHEDULE.hopeless * max(evidence.values()))
+    best = ladder.best if part.is_patch else ladder.opened(spaces.allow)
     by_space = {space: ladder.fits[space].bound - degrees for space in sorted(ladder.fits)}
     evidence["geometry"] = by_space[best.space]
-    found = Description(evidence, graph.m, best.error, by_space, best.space, _interval(ladder), best)
+    found = Description(evidence, graph.m, best.error, by_space, best.space, _interval(ladder, best), best)
     if spaces.coordinates or spaces.name == "flat" or part.is_patch:
         return found
     return _by_cycles(found, part, rng) or found
@@ -150,15 +149,15 @@ def _compare(part: Part, spaces: _Spaces, budget: Budget, rng: np.random.Generat
 def _rivals(ladder: Ladder, rng: np.random.Generator) -> tuple[float, dict[str, float]]:
     """The log marginal likelihood of the degrees, and the evidence for each description but the geometry."""
     graph, rows = ladder.graph, ladder.rows
-    degrees, blocks = fit_rates(graph, rows).marginal, fit_blocks(graph, rows, ladder.starts.modes, rng)
+    degrees, blocks = ladder.degrees, fit_blocks(graph, rows, ladder.starts.modes, rng)
     marginals = {"degrees": degrees, "blocks": blocks.marginal if blocks else -math.inf}
     marginals["cliques"] = clique_marginal(graph, rows)
     return degrees, {name: marginal - degrees for name, marginal in marginals.items() if marginal > -math.inf}
 
 
-def _interval(ladder: Ladder) -> tuple[int, int]:
+def _interval(ladder: Ladder, best: Geometry) -> tuple[int, int]:
     """The dimensions that the bound cannot tell from the best, as coordinates of the best one's kind of space."""
-    best, close = ladder.best, []
+    close = []
     for space, fit in ladder.fits.items():
         bias = SCHEDULE.extra_dimension * ladder.graph.n * (space.intrinsic > best.space.intrinsic)
         if best.bound - fit.bound < math.log(20) + 2 * math.hypot(best.error, fit.error) + bias:
@@ -225,12 +224,19 @@ def _fit_whole(
         return replace(found, geometry=None)
     chosen = Space(chosen.name, min(chosen.intrinsic, most - chosen.is_sphere))
     ladder = Ladder(whole.graph, whole.rows, chosen.coordinates + 2, budget.whole_steps, rng, jobs)
-    geometry = ladder.fit(spaces.around(chosen.intrinsic) if from_patch else [chosen])
+    # A line is found as a ring with a gap.
+    wanted = spaces.around(chosen.intrinsic) if from_patch else [chosen]
+    ladder.fit(wanted[:1] if chosen.intrinsic == 1 else wanted)
+    geometry = ladder.opened(spaces.allow)
     if from_patch and not budget.always:  # A patch may lie within one community, so the rivals get the whole too.
         degrees, evidence = _rivals(ladder, rng)
-        if abs((geometry.bound - degrees) / max(*evidence.values(), 1) - 1) < SCHEDULE.close:
-            dimensions = (chosen.intrinsic + step for step in (-1, 1))
-            geometry = ladder.fit(filter(spaces.allow, (geometry.space._replace(intrinsic=at) for at in dimensions)))
+        rival = max(*evidence.values(), 1)
+        if SCHEDULE.hopeless < (geometry.bound - degrees) / rival < 1 + SCHEDULE.close:
+            ladder.fit(spaces.around(1 if chosen.intrinsic == 2 else 2)[:1])
+            geometry = ladder.opened(spaces.allow)
+        if abs((geometry.bound - degrees) / rival - 1) < SCHEDULE.close:
+            ladder.prolong(geometry.space)
+            geometry = ladder.opened(spaces.allow)
         by_space = {space: fit.bound - degrees for space, fit in ladder.fits.items()}
         found = replace(found, evidence=evidence | {"geometry": by_space[geometry.space]}, by_space=by_space)
         found = replace(found, edges=whole.graph.m, error=geometry.error)

@@ -1,13 +1,15 @@
 """First positions for the fit, which must be right on the large scale: its steps cannot unfold a ring.
 
-No one start suits every network, so there are three, and the likelihood picks among them.
+No one start suits every network, so there are four, and the likelihood picks among them.
 
 - The slowest modes of the random walk (Belkin and Niyogi, 2003), regularised so that they do not settle on a loosely
   tied fringe (Qin and Rohe, 2013). They suit networks with hubs.
-- The same modes where an edge counts by the squared Jaccard overlap of its ends' neighbourhoods, which all but drops
-  the edges across the space. They suit rewired lattices.
+- The same modes between cells of the network, where an edge counts by the Jaccard overlap of its ends' neighbourhoods
+  and the cells' ties are then squared, which all but drops the edges across the space. They suit rings above all.
 - Classical scaling of path lengths from a few pivots (Brandes and Pich, 2007), where an edge's length is the inverse of
   that overlap. It suits flat shapes, and long ones above all, whose slowest modes all run the same way.
+- The same scaling where an edge's length is the root of its quieter end's degree, since only hubs are joined across
+  long distances. It suits flights, and networks with few triangles.
 """
 
 import math
@@ -32,7 +34,8 @@ class Schedule(NamedTuple):
     cells: int = 160  # Modes are found on a coarse graph of so many vertices,
     smoothing: int = 20  # and then smoothed by so many steps of the walk.
     regularisation: float = 0.2  # In mean degrees.
-    pivots: int = 24
+    pivots: tuple[int, int] = (12, 64)  # Between these,
+    pivot_edges: float = 1.5e6  # so that the searches from them read about so many edges.
     chance_overlap: float = 0.3  # Added to the number of neighbours that an edge's ends share.
 
 
@@ -53,10 +56,14 @@ class Starts:
         # A cell that took in the far end of one stray edge would short the whole space.
         nearest = csgraph.dijkstra(overlap.power(-3), indices=seeds, min_only=True, return_predecessors=True)[2]
         cells = np.unique(nearest, return_inverse=True)[1]
+        pivots = order[: max(int(np.clip(SCHEDULE.pivot_edges / graph.m, *SCHEDULE.pivots)), 2 * most)]
+        quieter, roots = overlap.copy(), np.sqrt(graph.degrees)
+        quieter.data = np.minimum(roots[quieter.indices], np.repeat(roots, np.diff(quieter.indptr)))
         self.axes = (
-            _modes(overlap.sign(), SCHEDULE.regularisation, cells, most),
-            _modes(overlap.power(2), 0, cells, most),
-            _scaled_paths(lengths, order[: max(SCHEDULE.pivots, 2 * most)]),
+            _modes(overlap.sign(), cells, most),
+            _modes_of_cells(overlap, cells, most),
+            _scaled_paths(lengths, pivots[: max(len(pivots) // 2, 2 * most)]),
+            _scaled_paths(quieter, pivots),
         )
 
     @property
@@ -101,19 +108,41 @@ def overlaps(graph: Graph) -> Any:
     return halves.maximum(halves.T)
 
 
-def _modes(affinity: Any, regularisation: float, cells: NDArray[Any], most: int) -> Points:
+def _modes(affinity: Any, cells: NDArray[Any], most: int) -> Points:
     """The leading solutions of W x = lambda (D + tau) x after the first, by one coarse solve and subspace iteration."""
     strength = affinity.sum(axis=1)
-    mass, count = strength + regularisation * strength.mean(), int(cells.max()) + 1
-    gather = sparse.csr_array((np.ones(len(cells)), (cells, np.arange(len(cells)))))
-    coarse, kept = (gather @ affinity @ gather.T).toarray(), min(most + 4, count)
-    modes = linalg.eigh(coarse, np.diag(gather @ mass), subset_by_index=(count - kept, count - 1))[1][cells]
-    for _ in range(SCHEDULE.smoothing if count < len(cells) else 0):
-        checkpoint()
-        modes = (modes + 2 * (affinity @ modes) / mass[:, None]) / 3
+    mass = strength + SCHEDULE.regularisation * strength.mean()
+    modes = _leading(_between(affinity, cells), np.bincount(cells, mass), most + 4)[cells]
+    modes = _smoothed(modes, affinity, mass, SCHEDULE.smoothing if cells.max() + 1 < len(cells) else 0)
     root = np.sqrt(mass)[:, None]
     basis = np.linalg.qr(modes * root)[0] / root
     return np.asarray(basis @ np.linalg.eigh(basis.T @ (affinity @ basis))[1][:, -2::-1])
+
+
+def _modes_of_cells(overlap: Any, cells: NDArray[Any], most: int) -> Points:
+    """A cell's own edges are left out and its ties scaled to one, so that no tight cell has a slow mode to itself."""
+    ties = _between(overlap, cells)
+    np.fill_diagonal(ties, 0)
+    ties = ties**2 / np.outer(ties.sum(axis=1), ties.sum(axis=1))
+    modes, near = _leading(ties, ties.sum(axis=1), most + 1)[cells, -2::-1], overlap.power(2)
+    return _smoothed(modes, near, near.sum(axis=1), SCHEDULE.smoothing // 2)
+
+
+def _between(affinity: Any, cells: NDArray[Any]) -> Points:
+    gather = sparse.csr_array((np.ones(len(cells)), (cells, np.arange(len(cells)))))
+    return np.asarray((gather @ affinity @ gather.T).toarray())
+
+
+def _leading(ties: Points, mass: Points, count: int) -> Points:
+    """The slowest mode comes last."""
+    return np.asarray(linalg.eigh(ties, np.diag(mass), subset_by_index=(max(len(ties) - count, 0), len(ties) - 1))[1])
+
+
+def _smoothed(modes: Points, affinity: Any, mass: Points, steps: int) -> Points:
+    for _ in range(steps):
+        checkpoint()
+        modes = (modes + 2 * (affinity @ modes) / mass[:, None]) / 3
+    return modes
 
 
 def _scaled_paths(lengths: Any, pivots: NDArray[Any]) -> Points:

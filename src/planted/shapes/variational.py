@@ -11,6 +11,7 @@ is raised by noisy natural-gradient steps. A step reads the edges and a weighted
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,20 +32,20 @@ class Schedule(NamedTuple):
     """Set by trial. `benchmarks/geometry.py` measures what they give together."""
 
     # First the points are arranged: they take long steps under little noise, while the link and the widths are held.
-    arranging_pace: float = 0.3
+    arranging_pace: float = 0.15
     arranging_momentum: float = 0.8
     arranging_noise: float = 0.3
     first_width: float = 0.8  # In lengths of the vertex's edges, over the root of their number.
-    first_link: Link = Link(2.5, 0.95, 0.02)  # Its slope is for each dimension.
+    first_link: Link = Link(2, 0.8, 0.004)  # Its slope is for each dimension.
     # Then everything is free, and the steps shorten.
     pace: float = 0.25  # A centre moves by this share of a natural-gradient step,
-    momentum: float = 0.6
-    width_pace: float = 0.08  # a log width by this share of its gradient,
-    link_pace: float = 0.12  # and a shared parameter by about this much.
+    momentum: float = 0.5
+    width_pace: float = 0.05  # a log width by this share of its gradient,
+    link_pace: float = 0.2  # and a shared parameter by about this much.
     proposals: int = 5  # A vertex is offered the places of so many neighbours,
     least_gain: float = 1.5  # and jumps if its edges gain so many nats.
     absent_per_edge: int = 3  # The sample has about so many absent pairs for each edge and each vertex.
-    renewal: int = 10  # Steps between samples.
+    renewal: int = 12  # Steps between samples, or twice as many in the second half of a stage.
     pairs_evaluated: float = 1e5  # The bound is a mean over fresh draws that hold about so many pairs in all,
     draws: tuple[int, int] = (2, 12)  # in so many opposite pairs.
 
@@ -90,9 +91,8 @@ class Ascent:
         self.points, self.by_points, self.velocity = np.zeros((3, *self.centres.shape), np.float32)
         self.reach, self.by_reach, self.score_velocity = np.zeros((3, n), np.float32)
         self.moments, self.steps = np.zeros((2, len(self.shared))), 0
-        self.age = SCHEDULE.renewal
+        self.age: float = SCHEDULE.renewal
         self.scratch = np.empty((3, CHUNK), np.float32)
-        self.every_absent = self._every_absent_pair() if self.pairs - graph.m <= 3 * self.room else None
 
     @property
     def link(self) -> Link:
@@ -149,7 +149,7 @@ class Ascent:
             if self.age >= SCHEDULE.renewal:
                 checkpoint()
                 self.absent, self.age = self._absent_pairs(), 0
-            self.age += 1
+            self.age += 1 if 2 * step < steps else 1 / 2
             yield self._likelihood(*self.absent), noise
 
     def _move(
@@ -174,7 +174,9 @@ class Ascent:
             noise = self.rng.standard_normal((self.graph.n, self.space.coordinates + 1), np.float32)
             for sign in (1, -1):
                 divergence = self._draw_positions(noise * np.float32(sign))
-                bounds.append(self._likelihood(*self._absent_pairs())[0] - divergence)
+                if sign > 0:
+                    absent = self._absent_pairs()
+                bounds.append(self._likelihood(*absent)[0] - divergence)
         means = np.reshape(bounds, (-1, 2)).mean(axis=1)
         bound = float(means.mean()) - len(self.shared) * math.log(self.graph.m) / 2
         error = float(means.std(ddof=1)) / math.sqrt(len(means))
@@ -223,8 +225,8 @@ class Ascent:
 
     def _absent_pairs(self) -> tuple[Vertices, Singles]:
         """A sample of the absent pairs, each with the inverse of its chance (Horvitz and Thompson, 1952)."""
-        if self.every_absent:
-            return self.every_absent
+        if self.pairs - self.graph.m <= 3 * self.room:
+            return self._every_absent_pair
         # The sample's tail is heavier than the link's, since the points go on moving after it is drawn.
         power = min(self.link.slope, 2 * self.space.intrinsic)
         points = self.points[:, : self.space.coordinates]
@@ -238,6 +240,7 @@ class Ascent:
             if near.covered == 1 and (filled > 0.5 or self.oversampling == 1e12):
                 return near.ends, np.reciprocal(near.chances)
 
+    @cached_property
     def _every_absent_pair(self) -> tuple[Vertices, Singles]:
         absent = np.triu(~self.graph.to_numpy(), 1)
         if self.rows:
