@@ -133,7 +133,7 @@ def _between(affinity: Any, cells: NDArray[Any]) -> Points:
     return np.asarray((gather @ affinity @ gather.T).toarray())
 
 
-def _leading(ties: Points, mass: Points, count: int) -> Points:
+def _leading(ties: Points, mass: NDArray[Any], count: int) -> Points:
     """The slowest mode comes last."""
     return np.asarray(linalg.eigh(ties, np.diag(mass), subset_by_index=(max(len(ties) - count, 0), len(ties) - 1))[1])
 
