@@ -75,7 +75,7 @@ def with_whole_geometry(
     others = groups[head is not None :]
     sets = [whole.places(group.indices) for group in others]
     least = -math.log(run.alpha)
-    overlaid = [nats > least for nats in _overlay_evidence(graph, sets)]
+    overlaid = _overlay_evidence(graph, sets) > least
     if head is None or any(overlaid):
         bare = _without_insides(graph, list(compress(sets, overlaid)))
         head, members = None, np.flatnonzero(graph.degrees)
@@ -83,15 +83,16 @@ def with_whole_geometry(
     assert shape is not None
     if not (shape.is_geometric and shape.space):
         return Whole(groups, shape)
-    real, inside, rng = np.array(overlaid, bool), graph.subgraph(members), run.stream("pieces")
+    added, inside, rng = np.zeros((len(sets), 2)), graph.subgraph(members), run.stream("pieces")
     if geometry := shape.geometry:
-        for at in np.flatnonzero(~real):
-            real[at] = _added(_places(sets[at], members), inside, geometry, rng) > least
+        for at in np.flatnonzero(~overlaid):
+            added[at] = _added(_places(sets[at], members), inside, geometry, rng)
+    likely, real = added[:, 0] > least, overlaid | (added[:, 1] > least)
     if head is None:
         if geometry is None and shape.edges < graph.m / 2:
             return Whole(groups, None, (TOO_LARGE.format(edges=shape.edges, dimension=shape.space.intrinsic),))
-        pieces = math.log(10) * sum(group.log10_evalue or 0 for group in compress(others, ~real))
-        is_bunched = real.sum() - sum(overlaid) > max(_BUNCHED * (len(others) - sum(overlaid)), 1)
+        pieces = math.log(10) * sum(group.log10_evalue or 0 for group in compress(others, ~(likely | real)))
+        is_bunched = likely.sum() > max(_BUNCHED * np.sum(~overlaid), 1)
         if is_bunched or shape.evidence["geometry"] * graph.m / shape.edges <= pieces:
             return Whole(groups, shape, (BUNCHED,))
         found = Subgraph(null.residual(), members, "geometric", shape)
@@ -126,10 +127,10 @@ def _without_insides(graph: Graph, sets: list[Indices]) -> Graph:
     return Graph(graph.n, pairs=(u[kept], v[kept]))
 
 
-def _added(members: Indices, graph: Graph, geometry: Geometry, rng: np.random.Generator) -> float:
-    """The evidence in nats that a set adds, by its edges or by its positions."""
+def _added(members: Indices, graph: Graph, geometry: Geometry, rng: np.random.Generator) -> tuple[float, float]:
+    """The evidence in nats that a set adds, by its edges or by its positions, and that less twice its error."""
     if (k := len(members)) < 3:
-        return math.inf  # It lies outside the geometry.
+        return math.inf, math.inf  # It lies outside the geometry.
     pairs, edges = math.comb(k, 2), graph.subgraph(members).m
     if pairs <= _PAIRS:
         u, v = np.triu_indices(k, 1)
@@ -139,7 +140,9 @@ def _added(members: Indices, graph: Graph, geometry: Geometry, rng: np.random.Ge
     expected = min(pairs * float(geometry.probability(members[u], members[v]).mean()), edges)
     denser = special.rel_entr([edges, pairs - edges], [expected, pairs - expected]).sum() - naming_cost(graph.n, k)
     # Bunches take the place of the even spread together, so each pays only for its share of the vertices.
-    return max(float(denser), _bunching(geometry, members) - k * math.log(graph.n / k))
+    bunched = _bunching(geometry, members) - k * math.log(graph.n / k)
+    error = math.sqrt(k * geometry.space.intrinsic / 2)
+    return max(float(denser), bunched), max(float(denser), bunched - 2 * error)
 
 
 def _bunching(geometry: Geometry, members: Indices) -> float:
