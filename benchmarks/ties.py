@@ -12,6 +12,7 @@ HIDDEN = {
     "Two factions of 30 in G(500, 0.2)": (PlantedFactions(500, 30), {}),
     "The same, a fifth of the other ties negative": (PlantedFactions(500, 30, negative=0.2), {}),
     "Two factions of 100 in G(1000, 0.05), a twentieth wrong": (PlantedFactions(1000, 100, 0.05, noise=0.05), {}),
+    "Weights 4 times as large among 30 in G(500, 0.2)": (PlantedWeights(500, 30), {"weighted": True}),
     "Weights 3 times as large among 30 in G(500, 0.2)": (PlantedWeights(500, 30, boost=3), {"weighted": True}),
     "Weights twice as large among 40 in G(200, 0.3)": (PlantedWeights(200, 40, 0.3, boost=2), {"weighted": True}),
     "Arcs at 0.6 among 20 of 300 at 0.05": (PlantedArcs(300, 20), {"directed": True}),

@@ -20,7 +20,7 @@ from planted.engine.evidence import Evidence
 from planted.errors import InputError
 from planted.nulls.events import permuted_within
 
-_TIES_A_STRATUM, _MOST_CLASSES = 60, 12
+_TIES_A_STRATUM, _MOST_CLASSES, _PARTS = 60, 12, 3
 _LEAST_SPREAD = 0.01
 """In log weight. Below this, what is left of a weight is taken for rounding."""
 
@@ -213,8 +213,20 @@ class ShuffledWeights(TieNull):
         excess *= np.abs(excess) > _BEND
         return self.ties.with_values(self.observed.values + np.clip(excess / spread, -_CLIP, _CLIP))
 
+    @cached_property
+    def _exchangeable(self) -> tuple[Floats, Numbers]:
+        """The scores as they were before fitting shrank them, and the blocks of like ties that they move within.
+
+        A vertex with d ties takes about 1 / d of each one's variance, and so all of it if it has no other.
+        """
+        (strata, expected, _, scores), degrees = self._fit, self.ties.degrees
+        left = (1 - 1 / degrees[self.ties.u]) * (1 - 1 / degrees[self.ties.v])
+        blocks = _split(_split(np.where(left > 0, strata + 1, 0), left), expected)
+        return scores / np.sqrt(np.where(left > 0, left, 1)), blocks
+
     def draw(self, rng: np.random.Generator) -> Ties:
-        return self._centred(self._fit[3][permuted_within(self._fit[0], rng)])
+        scores, blocks = self._exchangeable
+        return self._centred(scores[permuted_within(blocks, rng)])
 
     def tilts(self, ties: Ties) -> Sequence[Tilt]:
         return tilts.weight_tilts(ties, (self.observed if ties is self.in_full else ties).values, self._fit[0])
@@ -245,6 +257,13 @@ class ShuffledWeights(TieNull):
         strata, expected, spread, scores = self._fit
         logs = expected + spread * scores[permuted_within(strata, np.random.default_rng(rng))]
         return self._labelled(replace(self.ties, values=self._with_strengths(np.exp(logs))))
+
+
+def _split(blocks: Numbers, values: Floats) -> Numbers:
+    """Each block cut into equal parts by its values."""
+    sizes, rank = np.bincount(blocks), np.empty(len(blocks), np.int64)
+    rank[np.lexsort((values, blocks))] = np.arange(len(blocks))
+    return np.asarray(blocks * _PARTS + (rank - (sizes.cumsum() - sizes)[blocks]) * _PARTS // sizes[blocks])
 
 
 class _OfTies:
