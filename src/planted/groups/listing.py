@@ -75,9 +75,9 @@ class Proposal:
         return min(self.judged.log_ratio, self.judged.assessment.contrast if self.kind == "dense" else math.inf)
 
     @property
-    def tightness(self) -> float:
-        """Evidence for each member."""
-        return (self.own_ratio / self.judged.coded - self.judged.cost) / len(self.members)
+    def is_most(self) -> bool:
+        """Whether it is a dense set of most of the vertices. Its evidence may be that of the few that it leaves."""
+        return self.kind == "dense" and 2 * len(self.members) > self.stage.baseline.background.named_from.sum()
 
 
 class Listed(NamedTuple):
@@ -102,7 +102,7 @@ class Listing:
     def add(self, stage: Stage, chosen: dict[Proposal, list[Proposal]]) -> Stage | None:
         """List the `chosen` that stand in turn, tightest first, each before its parts. Returns what is left."""
         taken, lost, left_out = np.zeros(stage.rest.graph.n, bool), 0.0, list[Proposal]()
-        for proposal in sorted(chosen, key=lambda proposal: -proposal.tightness):
+        for proposal in sorted(chosen, key=lambda each: (each.is_most, -self.tightness(each))):
             members, judged, allowance = self._given(proposal, stage, taken, lost)
             if judged and allowance > _MOST_ALLOWANCE * judged.log_ratio and self.passes(self.score(judged)):
                 if not (refitted := Stage.of(stage.rest.without(np.flatnonzero(taken)), self.null)):
@@ -125,11 +125,15 @@ class Listing:
     def score(self, judged: Judged) -> float:
         return judged.log_ratio - self.cost_share * judged.cost
 
+    def tightness(self, proposal: Proposal) -> float:
+        """Its score for each member."""
+        judged = proposal.judged
+        return (proposal.own_ratio / judged.coded - self.cost_share * judged.cost) / len(proposal.members)
+
     def chosen_among(self, proposals: Sequence[Proposal]) -> dict[Proposal, list[Proposal]]:
         """Of proposals from one stage, those that pass and together explain most, with the parts that each replaced."""
-        if not (
-            passing := [each for each in proposals if self.passes(each.own_ratio - self.cost_share * each.judged.cost)]
-        ):
+        passing = [each for each in proposals if self.passes(each.own_ratio - self.cost_share * each.judged.cost)]
+        if not passing:
             return {}
         data, n = passing[0].stage.baseline.data, passing[0].stage.rest.graph.n
         values = np.array([each.judged.in_full - self.cost_share * each.judged.cost for each in passing])
@@ -182,9 +186,8 @@ class Listing:
             if proposal.kind == "dense" and 2 * len(rest.places(proposal.numbers)) > max(size, len(proposal.members)):
                 across = whole.graph.degrees[whole.places(rest.numbers[graph.degrees > 0])].sum() - 2 * graph.m
                 contrast = contrast_log_ratio(graph.m, math.comb(size, 2), across, size * (n - size))
-                if self.passes(
-                    nats := min(self.score(proposal.judged), contrast - self.cost_share * naming_cost(n, size))
-                ):
+                nats = min(self.score(proposal.judged), contrast - self.cost_share * naming_cost(n, size))
+                if self.passes(nats):
                     self.append(proposal, nats)
                     return True
         return False

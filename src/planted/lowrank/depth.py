@@ -16,7 +16,12 @@ _FEW_LEVELS = 12
 _LEAST_DISPERSION = 0.85
 """Counts vary at least as much as their mean. Ratings on a bounded scale vary less."""
 _EVIDENT = 3.0
-"""The standard errors by which the noise must follow the level, in data that are not counts."""
+"""The standard errors that make a slope evident."""
+_OPPOSED = 0.1
+"""The share of the columns that may fall as a depth rises."""
+_FEWEST_ROWS = 8
+_LOADING_STEPS = 20
+_SAMPLED_ROWS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +63,7 @@ def depth_of_counts(counts: Matrix, means: Reals, spreads: Reals) -> Depth | Non
     """
     n, p = counts.shape
     loadings = means / spreads
-    if min(n, p) < 3 or not _shared(counts, loadings):
+    if min(n, p) < 3 or not _shared(counts, loadings, means):
         return None
     levels = counts.times(spreads) / means.sum()
     loadings = counts.transposed_times(np.ones(n)) / levels.sum()
@@ -84,12 +89,12 @@ def depth_of_measurements(centred: Dense) -> Depth | None:
     """
     values = centred.cells
     n, p = values.shape
-    if p < 4 or n < 8:
+    if p < 4 or n < _FEWEST_ROWS:
         return None
     total = values.sum(axis=1)
     others = total @ values - centred.squares(0)
     correlations = others / np.sqrt(np.maximum((total @ total - 2 * others - n) * n, 1e-300))
-    if np.mean(correlations * math.sqrt(n) < -_EVIDENT) > 0.1 or others.sum() <= 0:
+    if np.mean(correlations * math.sqrt(n) < -_EVIDENT) > _OPPOSED or others.sum() <= 0:
         return None
     if np.median(correlations) < correlations.mean() / 3:  # A few columns share it, as those of a block do.
         return None
@@ -110,21 +115,26 @@ def depth_of_measurements(centred: Dense) -> Depth | None:
         return None
     # Each column is compared with the others alone, so that its own noise does not lift its loading.
     loadings = np.maximum(others, 0)
-    for _ in range(20):
+    for _ in range(_LOADING_STEPS):
         share = loadings / loadings.sum()
         loadings = np.sqrt(loadings * np.maximum(others, 0) / np.maximum(1 - share, 1 / 2))
     return Depth(values @ loadings / (loadings @ loadings), loadings, False)
 
 
-def _shared(counts: Matrix, loadings: Reals) -> bool:
-    """Whether the columns in general rise with the level of the others. Those of one raised block are too few."""
+def _shared(counts: Matrix, loadings: Reals, means: Reals) -> bool:
+    """Whether the columns in general rise with the level of the others, the lighter half of them too.
+
+    A raised block gives its rows a level, but only its own columns follow that, and they are the heavy ones.
+    """
     n, total, centred = counts.shape[0], loadings @ loadings, counts.times(loadings)
     centred -= centred.mean()
     others = counts.transposed_times(centred) / n - loadings
     variances = np.maximum(centred @ centred / n - 2 * loadings * others - loadings**2, 1e-300)
     elasticities = others * (total - loadings**2) / (variances * loadings)
     z = (loadings @ others) * math.sqrt(n / max(2 * (total**2 - np.sum(loadings**4)), 1e-300))
-    return bool(z > 2 and elasticities.mean() > (loadings @ others) * total / (centred @ centred / n) / total / 3)
+    least = (loadings @ others) / (centred @ centred / n) / 3
+    light = elasticities[np.argsort(means)[: (len(means) + 1) // 2]]
+    return bool(z > 2 and min(elasticities.mean(), light.mean() + _EVIDENT * light.std() / len(light) ** 0.5) > least)
 
 
 def _slope(x: Reals, y: Reals) -> tuple[float, float]:
@@ -141,7 +151,7 @@ def _correlation(covariances: Reals, a: int, b: int) -> float:
 
 def _are_ratings(values: Reals) -> bool:
     """Whether most columns have a few levels and vary less than counts. A floor alone makes their noise grow."""
-    ordered = np.sort(values[:: 1 + len(values) // 5000], axis=0)
+    ordered = np.sort(values[:: 1 + len(values) // _SAMPLED_ROWS], axis=0)
     steps = np.diff(ordered, axis=0) > 1e-9
     few = steps.sum(axis=0) < _FEW_LEVELS
     if few.mean() <= 1 / 2:
