@@ -178,3 +178,8 @@ def test_a_row_of_group_names_above_the_header_is_a_title(load, contents):
 def test_negative_ratings_keep_their_signs_however_they_are_shown(load, shown):
     graph = load(f"from,to,rating\na,b,{shown.format(3)}\nb,c,2\nc,a,{shown.format(1.5)}\n")
     assert graph.entries.columns["weight"].tolist() == [-3, 2, -1.5]
+
+
+def test_users_and_items_are_two_sides_even_where_their_ids_overlap(load):
+    content = log("userId=user,movieId=user,rating=few,timestamp=unix").to_csv(index=False)
+    assert (load(content).rows, load(content).columns) == (40, 40)

@@ -80,6 +80,8 @@ def to_network(edges: Edges, options: ReadOptions) -> Graph | Table:
     if why is not None:
         table = _table(edges, _timed(entries, options))
         return annotate(table, *edges.notes, *two_mode_note(table, why), *notes)
+    if "time" in entries.columns and edges.directed is not False:
+        notes.append(f"If the second end is an item that the first acts on, {flag('two_mode', True)} uses the times.")
     if edges.directed:
         notes.append(unused("direction", f"Direction was ignored; {USE_DIRECTION}"))
     elif edges.directed is None and (entries.u > entries.v).any():  # Pairs in rising order show no direction.
@@ -155,7 +157,7 @@ def _why_two_mode(edges: Edges, options: ReadOptions) -> str | None:
     if options.two_mode is False or options.vertices is not None:
         return None
     if edges.two_mode:
-        return "it declares itself one"
+        return "its header shows two sides"
     if edges.is_column is not None:
         columns = np.count_nonzero(edges.is_column)
         across = (edges.is_column[edges.u] != edges.is_column[edges.v]).all()

@@ -17,7 +17,7 @@ from planted.groups.coaction import Describer
 from planted.nulls.events import Activity, ItemTimes
 from planted.results import Group, Result, Test
 from planted.searches.coaction import Ring, RingSearch, StrongestRing, best_window, events_reach, windows_for
-from planted.text import were
+from planted.text import duration, were
 
 _TEST = "co-action"
 _CLOSE = 120
@@ -31,6 +31,7 @@ def detect_in_log(table: Table, options: Options, run: Run) -> Result:
         raise InputError("no event has a time; give time=False (--no-time) to test the table without them")
     untimed = len(table.graph.entries.u) - len(events)
     notes = [f"{were(untimed, 'event')} left out for having no time."] if untimed else []
+    notes.append(f"The times span {duration(float(np.ptp(events.time)))}.")
     describer = Describer(table, events, windows, run.alpha, named=options.group is not None)
     if options.group is None:
         test, rings, more = _searched(events, windows, run)

@@ -8,7 +8,7 @@ from typing import Any
 
 from planted.report import events, shapes, words
 from planted.results import Component, Group, Outcome, Result
-from planted.text import count, figure, p_equals, percent, printable, probability, series
+from planted.text import count, duration, figure, p_equals, percent, printable, probability, series
 
 _LARGEST_ENTRIES = 5
 _LEADING = 3
@@ -170,6 +170,7 @@ def _overview(result: Result) -> Section:
             str(number),
             " x ".join(f"{len(side):,}" for side in (group.members, group.columns) if side is not None),
             group.kind + (f", d = {group.dimension:,}" if group.dimension else ""),
+            *([duration(group.coaction.window) if group.coaction.window else "-"] if group.coaction else []),
             *(_ratio(group, key) or "-" for key in measures),
             *([figure(group.log10_evalue)] if weighed else []),
             probability(group.pvalue, result.alpha),
@@ -178,7 +179,7 @@ def _overview(result: Result) -> Section:
         for number, group in enumerate(shown, 1)
     ]
     names = [key.replace("_", "-") for key in measures]
-    numbers = [*names, *(["log10 e"] if weighed else []), "p-value"]
+    numbers = [*(["window"] if shown[0].coaction else []), *names, *(["log10 e"] if weighed else []), "p-value"]
     grid = Grid(["group", "size", "kind", *numbers, "against"], f"<><{'>' * len(numbers)}<", rows)
     remarks = [f"{series(names).capitalize()} are those inside the group, over what its null expects."] if names else []
     if weighed:

@@ -19,7 +19,9 @@ def listed_network(edges: Edges, layout: Layout, options: ReadOptions) -> Data:
         _check_first_row(edges, layout)
     if layout.is_named and layout.inferred and sum(map(bool, layout.header or ())) > 2:
         _check_ends_recur(edges, layout)
-    declared = edges.two_mode or tuple((layout.header or ())[:2]) == words.TABLE_HEADER
+    assert layout.ends is not None
+    header = layout.header or [""] * layout.width
+    declared = edges.two_mode or words.names_two_sides(*(header[j] for j in layout.ends))
     zeros = edges.keeps_zeros or _keeps_zeros(edges, layout, options)
     columns = dict(edges.columns)
     if (signs := columns.pop("sign", None)) is not None and (signs < 0).any() and "weight" not in columns:

@@ -110,6 +110,13 @@ def is_actor(name: str) -> bool:
     return re.fullmatch(f"({_ACTORS})s?(id|name)?", key(name)) is not None
 
 
+def names_two_sides(first: str, second: str) -> bool:
+    """Whether one column holds people and the other things, which differ even where their ids are alike."""
+    people = re.fullmatch("(user|account|buyer|seller|customer|author|visitor|member)(id)?", key(first))
+    things = re.fullmatch("(item|post|product|paper|movie|hashtag|tweet|url|page)(id)?", key(second))
+    return bool(people and things) or (first, second) == TABLE_HEADER
+
+
 def is_id(name: str, *, loosely: bool = False) -> bool:
     """Whether a column of this name holds ids: it says so or, `loosely`, it names people or things."""
     named = loosely and re.fullmatch(f"({_ACTORS}|{_THINGS})(id)?", key(name)) is not None
