@@ -85,6 +85,7 @@ def groups(given):
     }
     models["120 in G(600, 0.3), a soft square"] = PlantedLatentGeometry(600, 120, 2, 0.3, flat=True, beta=3)
     models["150 in G(3000, 0.01) at density 0.15, d=3"] = PlantedLatentGeometry(3000, 150, 3, 0.01, 0.15, noise=0.2)
+    models["500 in G(3000, 0.002) at density 0.03, a square"] = PlantedLatentGeometry(3000, 500, 2, 0.002, 0.03, True)
     for d, k in ((2, 60), (8, 90), (32, 130), (128, 200)):
         models[f"{k} in G(1000, 0.5), d={d}, no noise"] = PlantedGeometry(1000, k, d, 0.5)
     _hidden(given, {name: partial(draw, model) for name, model in models.items()})

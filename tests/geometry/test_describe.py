@@ -2,8 +2,9 @@
 
 import networkx as nx
 import numpy as np
+import polars as pl
 import pytest
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import pdist, squareform
 from scipy.stats import spearmanr
 
 import planted
@@ -76,3 +77,40 @@ def test_overlapping_cliques_are_no_geometry(n, count, size):
 def test_football_is_blocks(real_data):
     found = described(planted.read(real_data / "networks" / "football.gml"))
     assert (found.best, found.is_clear) == ("blocks", True)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_geometry_that_is_denser_than_its_background_is_one_group(seed):
+    sample = models.PlantedLatentGeometry(1200, 120, 3, 0.01, 0.2, noise=0.2).sample(rng=seed)
+    (group,) = planted.detect(sample.data, rng=0).groups
+    assert (group.kind, group.space, group.dimension) == ("geometric", "sphere", 3)
+    assert len(np.setxor1d(group.indices, sample.truth.members)) < 12
+
+
+@pytest.mark.parametrize(("stretch", "space"), [((3, 1), ("flat", 2)), ((1,), ("flat", 1))])
+def test_a_long_flat_shape_is_not_wrapped_round_a_sphere(stretch, space):
+    rng = np.random.default_rng(0)
+    points = rng.random((300, len(stretch))) * stretch
+    lengths = pdist(points) * rng.lognormal(0, 0.3, 300 * 299 // 2)
+    found = described(planted.read(squareform(lengths < np.quantile(lengths, 0.06))))
+    assert found.space == space
+    assert spearmanr(pdist(found.geometry.positions), pdist(points)).statistic > 0.97
+
+
+def test_a_whole_geometry_is_one_group_and_a_clique_over_it_another():
+    graph = models.LatentGeometry(400, 2, 14, flat=True, beta=4).sample(rng=0).data.to_networkx()
+    graph.update(nx.complete_graph(14))
+    result = planted.detect(graph, rng=0)
+    whole, clique = result.groups
+    assert (whole.whole, whole.space, whole.dimension, sorted(clique.members)) == (True, "flat", 2, list(range(14)))
+    assert result.explained[-1].null == "geometry"
+
+
+def test_flights_are_mapped_on_a_globe(real_data):
+    fit = planted.embed(real_data / "spatial" / "openflights_edges.csv", space="sphere", dimension=3, rng=0)
+    places = pl.read_csv(real_data / "spatial" / "openflights_coordinates.csv")[::4]
+    north, east = np.radians(places.select("latitude", "longitude").to_numpy().T)
+    true = np.c_[np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
+    fitted = fit.positions[[fit.labels.index(label) for label in places["vertex"]]]
+    assert fit.best == "geometry"
+    assert spearmanr(pdist(fitted), pdist(true)).statistic > 0.75

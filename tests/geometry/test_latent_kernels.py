@@ -3,16 +3,19 @@
 import itertools
 import math
 
+import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 from scipy import integrate, special, stats
 
+import planted
 from planted.data import Graph
 from planted.models.link import Link
 from planted.models.near_pairs import near_pairs, padded
 from planted.models.space import Space
 from planted.shapes.cliques import clique_marginal
+from planted.shapes.geometry import Geometry
 from planted.shapes.likelihood import CHUNK, add_gradients
 from planted.shapes.moments import Cycles
 from planted.shapes.pooling import gamma_pooling, lognormal_pooling
@@ -166,3 +169,24 @@ def test_a_sparse_union_of_cliques_costs_about_the_names_of_its_cliques():
     graph = Graph.from_matrix(joined)
     names = count * math.log(math.comb(n, size)) - math.lgamma(count + 1)
     assert 0.95 * names < -clique_marginal(graph.subgraph(np.flatnonzero(graph.degrees)), 0) < 1.15 * names
+
+
+def _geometry(space, positions, width):
+    n = len(positions)
+    return Geometry(space, positions, np.full(n, width), np.zeros(n), np.ones(n), Link(4, 1, 0), 0, 0)
+
+
+def test_springs_give_half_the_log_determinant_along_each_axis():
+    graph, rng = planted.read(nx.random_regular_graph(3, 2000, seed=0)), np.random.default_rng(0)
+    exact = -np.linalg.slogdet(np.eye(2000) - 0.75 * graph.to_numpy() / 3)[1]
+    fit = _geometry(Space("flat", 2), np.zeros((2000, 2)), 0.5)
+    assert fit.gain_of_springs(graph, rng) == pytest.approx(exact, rel=0.05)
+
+
+def test_an_outline_gains_what_an_even_ellipse_has_over_a_normal_law():
+    rng, plane = np.random.default_rng(0), Space("flat", 2)
+    cloud = rng.standard_normal((20_000, 2))
+    disc = 2 * cloud / np.linalg.norm(cloud, axis=1, keepdims=True) * np.sqrt(rng.random((20_000, 1)))
+    assert _geometry(plane, cloud, 0).gain_of_outline(rng) == 0
+    most = math.log(2 * math.pi) + (4 + 1 / 4) / 2 - math.log(4 * math.pi)
+    assert most - 0.12 < _geometry(plane, disc * (2, 1 / 2), 0).gain_of_outline(rng) / 20_000 < most
