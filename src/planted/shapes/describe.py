@@ -45,6 +45,9 @@ class Schedule(NamedTuple):
     """Set by trial. `benchmarks/geometry.py` measures what they give together."""
 
     fewest_vertices: int = 8
+    sample_steps: int = 120  # A sample gives only the dimension, and needs no more steps than these.
+    edge_steps: float = 8e7  # A fit to the whole reads no more edges in all its steps,
+    fewest_steps: int = 70  # unless to take so many.
     hopeless: float = 0.5  # No more spaces are tried if the first have under this share of a rival's evidence.
     close: float = 0.1  # Without this lead on the whole, another dimension than a patch's is tried, and more steps.
     extra_dimension: float = 0.3  # The bound may undervalue one more dimension by so many nats a vertex.
@@ -108,6 +111,9 @@ def describe(
         return Description({"degrees": 0.0}, graph.m)
     # A step reads about five pairs an edge, or all pairs if those are fewer.
     part = part_of(graph, rows, budget.compared * max(1, 5 * everyone.density), rng)
+    if part.graph.m < graph.m:
+        steps = min(budget.whole_steps, max(int(SCHEDULE.edge_steps / graph.m), SCHEDULE.fewest_steps))
+        budget = budget._replace(steps=min(budget.steps, SCHEDULE.sample_steps), whole_steps=steps)
     found = _compare(part, _Spaces(name, coordinates), budget, rng, jobs)
     if part.graph.m < graph.m:
         found = replace(found, geometry=None)
@@ -224,9 +230,8 @@ def _fit_whole(
         return replace(found, geometry=None)
     chosen = Space(chosen.name, min(chosen.intrinsic, most - chosen.is_sphere))
     ladder = Ladder(whole.graph, whole.rows, chosen.coordinates + 2, budget.whole_steps, rng, jobs)
-    # A line is found as a ring with a gap.
     wanted = spaces.around(chosen.intrinsic) if from_patch else [chosen]
-    ladder.fit(wanted[:1] if chosen.intrinsic == 1 else wanted)
+    ladder.fit(wanted[:1] if chosen.intrinsic == 1 else wanted)  # A line is found as a ring with a gap.
     geometry = ladder.opened(spaces.allow)
     if from_patch and not budget.always:  # A patch may lie within one community, so the rivals get the whole too.
         degrees, evidence = _rivals(ladder, rng)

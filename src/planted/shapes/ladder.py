@@ -13,6 +13,7 @@ from planted.models.space import Space
 from planted.runtime import imap
 from planted.shapes.geometry import Geometry
 from planted.shapes.rates import fit_rates
+from planted.shapes.sample import random_part
 from planted.shapes.starts import Points, Starts
 from planted.shapes.variational import Ascent
 
@@ -29,6 +30,9 @@ class Schedule(NamedTuple):
 
 
 SCHEDULE = Schedule()
+
+_TRIAL_EDGES = 100_000
+"""Starts are compared on random vertices that have about so many edges."""
 
 _PARSIMONY = 0.09
 """Spaces are ranked by their evidence over the dimension to this power, so a third dimension must add about 4%. No real
@@ -116,8 +120,10 @@ class Ladder:
     def _fitted(self, space: Space, start: Points | None = None) -> Geometry:
         rng = np.random.default_rng((self.seed, space.is_sphere, space.intrinsic))
         arranging, before_jumps, settling = (math.ceil(share * self.steps) for share in SCHEDULE)
-        starts = self.starts.of(space) if start is None else [start]
-        ascent = max((Ascent(self.graph, self.rows, space, each, rng) for each in starts), key=Ascent.likelihood)
+        if start is None:
+            graph, rows, some, _ = random_part(self.graph, self.rows, math.sqrt(_TRIAL_EDGES / self.graph.m), rng)
+            start = max(self.starts.of(space), key=lambda at: Ascent(graph, rows, space, at[some], rng).likelihood())
+        ascent = Ascent(self.graph, self.rows, space, start, rng)
         ascent.arrange(arranging)
         for _ in range(3 - space.intrinsic):
             ascent.settle(before_jumps)

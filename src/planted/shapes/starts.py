@@ -31,9 +31,11 @@ Points = NDArray[np.float64]
 class Schedule(NamedTuple):
     """Set by trial. `benchmarks/geometry.py` measures what they give together."""
 
-    cells: int = 160  # Modes are found on a coarse graph of so many vertices,
+    cells: tuple[int, int] = (160, 700)  # Modes are found between so many cells,
+    cell: int = 100  # of about so many vertices,
     smoothing: int = 20  # and then smoothed by so many steps of the walk.
-    regularisation: float = 0.2  # In mean degrees.
+    regularisation: float = 0.2  # In mean degrees,
+    regularised: int = 5000  # and less beyond so many vertices, since the modes are then slower.
     pivots: tuple[int, int] = (12, 64)  # Between these,
     pivot_edges: float = 1.5e6  # so that the searches from them read about so many edges.
     chance_overlap: float = 0.3  # Added to the number of neighbours that an edge's ends share.
@@ -52,7 +54,7 @@ class Starts:
         graph = graph.subgraph(self.main) if len(self.main) < graph.n else graph
         overlap = overlaps(graph)
         lengths, order = overlap.power(-1), rng.permutation(graph.n)
-        seeds = order[: max(SCHEDULE.cells, 4 * most)]
+        seeds = order[: max(int(np.clip(graph.n / SCHEDULE.cell, *SCHEDULE.cells)), 4 * most)]
         # A cell that took in the far end of one stray edge would short the whole space.
         nearest = csgraph.dijkstra(overlap.power(-3), indices=seeds, min_only=True, return_predecessors=True)[2]
         cells = np.unique(nearest, return_inverse=True)[1]
@@ -111,7 +113,7 @@ def overlaps(graph: Graph) -> Any:
 def _modes(affinity: Any, cells: NDArray[Any], most: int) -> Points:
     """The leading solutions of W x = lambda (D + tau) x after the first, by one coarse solve and subspace iteration."""
     strength = affinity.sum(axis=1)
-    mass = strength + SCHEDULE.regularisation * strength.mean()
+    mass = strength + SCHEDULE.regularisation * min(1, SCHEDULE.regularised / len(cells)) * strength.mean()
     modes = _leading(_between(affinity, cells), np.bincount(cells, mass), most + 4)[cells]
     modes = _smoothed(modes, affinity, mass, SCHEDULE.smoothing if cells.max() + 1 < len(cells) else 0)
     root = np.sqrt(mass)[:, None]

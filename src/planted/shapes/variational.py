@@ -105,10 +105,9 @@ class Ascent:
             self._move(totals, noise, SCHEDULE.arranging_pace, SCHEDULE.arranging_momentum, 0.0, SCHEDULE.link_pace)
 
     def likelihood(self) -> float:
-        """At the centres, on absent pairs that they have not been fitted to. Starts are compared by it."""
+        """At the centres. Starts are compared by it."""
         self._draw_positions(np.zeros((self.graph.n, self.space.coordinates + 1), np.float32))
-        self.absent, self.age = self._absent_pairs(), 0
-        return float(self._likelihood(*self.absent)[0])
+        return float(self._likelihood(*self._absent_pairs())[0])
 
     def settle(self, steps: int) -> None:
         """Move everything, by steps that shorten towards the end."""
