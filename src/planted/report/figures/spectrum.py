@@ -19,10 +19,17 @@ def panels(result: Result) -> Iterator[Panel]:
     if result.spectrum and result.spectrum.values:
         caption = "The largest values after preparation. Noise alone ends near the dashed line."
         caption += " Red: significant." * bool(result.components)
+        if sum(abs(value) > result.spectrum.edge for value in result.spectrum.values) < len(result.components):
+            caption += " Those under the line showed once the stronger ones no longer counted as noise."
         caption += " Triangles are negative." * (result.spectrum.values[-1] < -0.01 * result.spectrum.edge)
         draw = partial(_spectrum, result.spectrum, result.components)
         yield Panel("picture", "Spectrum", caption, draw, (4.7, 4.5))
     components = result.components[:_MOST_COMPONENTS]
+    if len(components) > 1:
+        mode = int(result.settings.get("variables") == "rows")
+        caption = "Each point is one of them, placed by its weights in the two strongest components."
+        draw = partial(_scores, components, mode)
+        yield Panel("picture", f"Scores: {mode_names(result)[mode]}", caption, draw, (4.7, 4.5))
     for mode, name in enumerate(mode_names(result)):
         if mode == 0 or components[0].factors[mode] != components[0].factors[0]:
             caption = "The weight of each entry in the leading components, in the order of the input."
@@ -38,14 +45,21 @@ def _spectrum(spectrum: Spectrum, components: list[Component], axes: Axes) -> No
         side = (values < 0) == negative
         sizes = np.abs(values[side])
         signal = sum((component.strength < 0) == negative for component in components)
-        significant = (np.arange(len(sizes)) < signal) & (sizes > spectrum.edge)
-        inks = np.where(significant, FOUND, MUTED).tolist()
+        inks = np.where(np.arange(len(sizes)) < signal, FOUND, MUTED).tolist()
         axes.scatter(ranks[side], sizes, s=18, c=inks, marker=marker, zorder=3)
     axes.axhline(spectrum.edge, color=INK, linestyle="--", linewidth=0.9)
     axes.annotate("noise edge", (ranks[-1], spectrum.edge), (0, 4), textcoords="offset points", ha="right")
     axes.set(xlabel="rank", ylabel="size of eigenvalue or singular value")
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.margins(y=0.08)
+
+
+def _scores(components: list[Component], mode: int, axes: Axes) -> None:
+    x, y = (component.factors[mode] for component in components[:2])
+    size = float(np.clip(3000 / len(x), 1, 18))
+    axes.scatter(x, y, s=size, color=FOUND, alpha=0.6, linewidths=0, rasterized=len(x) > _MOST_ENTRIES)
+    axes.set(xlabel="component 1", ylabel="component 2")
+    axes.locator_params(nbins=6)
 
 
 def _factors(components: list[Component], mode: int, axes: Axes) -> None:
