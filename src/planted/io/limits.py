@@ -10,7 +10,7 @@ MAX_VERTICES = 50_000_000
 MAX_CELLS = 1_000_000_000
 MAX_BYTES = 8_000_000_000
 
-RUN_CELL_BYTES = 64
+RUN_CELL_BYTES = 200
 """The memory that testing a dense matrix or tensor takes, for each cell."""
 
 RUN_ENTRY_BYTES = 80

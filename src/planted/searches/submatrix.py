@@ -28,8 +28,8 @@ class Schedule(NamedTuple):
     size_ratios: tuple[float, float, float] = (1.5, 2.5, 8)  # Of the grid: symmetric, not, and with a `long` side.
     long: int = 20_000
     height: float = 0.85  # A guess's height, as a share of that at which an eigenvalue would show it.
-    fewest_seeded_rows: int = 100
-    seeded_share: float = 0.3  # Of the rows, that take a turn as a sure member,
+    shortest_seeded_side: int = 100
+    seeded_share: float = 0.3  # Rows take a turn as a sure member, up to this share of the shorter side,
     seeded_cells: float = 2.4e9  # as far as these many cells times seeds allow,
     seeds_at_once: int = 100  # and so many at a time.
     seeded_side: float = 0.52  # The side of their block, as a share of (mn)^(1/4).
@@ -122,7 +122,7 @@ class BlockSearch:
         if self.means is not None:
             # A large block needs no help from the means, which mislead if it has most of the rows.
             blocks += self._run(self.values, guesses, SCHEDULE.rounds_without_means, nudged=True)
-        if len(matrix) >= SCHEDULE.fewest_seeded_rows and max(matrix.shape) <= SCHEDULE.long:
+        if min(matrix.shape) >= SCHEDULE.shortest_seeded_side and max(matrix.shape) <= SCHEDULE.long:
             for guesses in self._seeded(matrix):
                 if min(block.pvalue for block in blocks) <= alpha:
                     break
@@ -151,7 +151,7 @@ class BlockSearch:
         order, side = np.argsort(matrix.sum(axis=1)), SCHEDULE.seeded_side * (m * n) ** 0.25
         rows = self.size or int(np.clip(side, 2, m // 2))
         columns = rows if self.symmetric else int(np.clip(side**2 / rows, 2, n // 2))
-        seeds = np.arange(min(int(SCHEDULE.seeded_share * m), math.ceil(SCHEDULE.seeded_cells / matrix.size)))
+        seeds = np.arange(min(int(SCHEDULE.seeded_share * min(m, n)), math.ceil(SCHEDULE.seeded_cells / matrix.size)))
         for ranks in np.array_split(seeds, math.ceil(len(seeds) / SCHEDULE.seeds_at_once)):
             shifts = np.repeat([1.0, -1.0], len(ranks)) * side / math.sqrt(rows * columns)
             yield Guesses(
