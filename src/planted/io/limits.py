@@ -10,8 +10,8 @@ MAX_VERTICES = 50_000_000
 MAX_CELLS = 1_000_000_000
 MAX_BYTES = 8_000_000_000
 
-RUN_CELL_BYTES = 200
-"""The memory that testing a dense matrix or tensor takes, for each cell."""
+RUN_CELL_BYTES = 170
+"""The most memory that testing a dense matrix or tensor takes, for each cell: that of time series with gaps."""
 
 RUN_ENTRY_BYTES = 80
 """The memory that testing a sparse matrix takes, for each cell that is not zero."""
