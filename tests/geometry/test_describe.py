@@ -114,3 +114,7 @@ def test_flights_are_mapped_on_a_globe(real_data):
     fitted = fit.positions[[fit.labels.index(label) for label in places["vertex"]]]
     assert fit.best == "geometry"
     assert spearmanr(pdist(fitted), pdist(true)).statistic > 0.75
+
+
+def test_hubs_and_their_spokes_are_blocks():
+    assert described(planted.read(nx.bipartite.random_graph(6, 30, 0.7, seed=0), two_mode=False)).best == "blocks"

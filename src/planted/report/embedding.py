@@ -62,6 +62,8 @@ def sections(fit: Embedding) -> Iterator[Section]:
         "Evidence is the log marginal likelihood beyond that of the degrees, in nats, so each description has paid for "
         "its parameters. It is approximate, and is no p-value: `planted detect` gives that."
     )
+    if max(fit.by_space.values()) > fit.evidence["geometry"]:
+        remark += " A further dimension or a curved space is chosen only if it adds more than it does here."
     yield Section("evidence", "Evidence", grid=Grid(["description", "evidence", "says"], "<><", rows), remarks=[remark])
     if fit.notes:
         yield Section("notes", "Notes", remarks=[printable(note) for note in fit.notes])

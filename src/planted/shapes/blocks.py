@@ -55,7 +55,9 @@ def fit_blocks(graph: Graph, rows: int, modes: Vector, rng: np.random.Generator)
         counts = range(2, min(modes.shape[1] + 1, SCHEDULE.most_faint, graph.n // 4) + 1)
         faint = _best_of(graph, rows, (_mean_field(adjacency, modes[:, : count - 1]) for count in counts))
         best = max(filter(None, (best, faint)), key=lambda each: each.marginal, default=None)
-    return best
+    # Hubs and their spokes are no communities, so neither search finds them, and a geometry would mimic them.
+    hubs = None if rows else scored(graph, rows, (graph.degrees > graph.degrees.mean()).astype(np.intp))
+    return refined(graph, rows, hubs) if hubs and (best is None or hubs.marginal > best.marginal) else best
 
 
 def _mean_field(adjacency: Any, modes: Vector) -> Indices:

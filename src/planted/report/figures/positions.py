@@ -23,7 +23,7 @@ def panels(result: Result) -> Iterator[Panel]:
         shown = f"The first {_MOST_COLOURS} groups" if len(result.groups) > _MOST_COLOURS else "Groups"
         caption = "Vertices at their given places."
         caption += f" {shown} are in colour, with their edges." if result.groups else ""
-        yield Panel("picture", "The map", caption, partial(_known_places, result, result.data), (8.5, 5.2))
+        yield Panel("picture", "The map", caption, partial(_known_places, result, result.data), (8.5, 4.6))
     for index, group in enumerate(result.groups[:_MOST_GROUPS]):
         if group.positions and (space := space_of(group)):
             graph = result.data.subgraph(np.array(group.indices)) if isinstance(result.data, Graph) else None
@@ -46,10 +46,10 @@ def _known_places(result: Result, graph: Graph, axes: Axes) -> None:
     assert result.coordinates is not None
     given, rng = result.coordinates, np.random.default_rng(0)
     if on_globe := "latitude" in given:
-        # The map is cut at the widest gap in longitude, and is true to scale at the middle latitude.
-        east = np.sort(given["longitude"] % 360)
-        cut = east[np.diff(east, prepend=east[-1] - 360).argmax()] if np.ptp(given["longitude"]) > 180 else None
-        across = given["longitude"] if cut is None else (given["longitude"] - cut + 1e-9) % 360
+        # The map is cut at the meridian that keeps the edges shortest, and is true to scale at the middle latitude.
+        east = given["longitude"][np.array(graph.pairs)[:, rng.permutation(graph.m)[:_MOST_POINTS]]]
+        cut = min(range(-180, 180, 5), key=lambda cut: round(np.ptp((east - cut) % 360, axis=0).sum(), 3))
+        across = (given["longitude"] - cut) % 360
         places = np.column_stack((across * np.cos(np.radians(np.median(given["latitude"]))), given["latitude"]))
     else:
         places = np.column_stack([*given.values(), np.zeros(graph.n)])[:, :2]
