@@ -59,6 +59,8 @@ def series():
     found = [_table(tables.autoregressive, shape, phi) for shape in shapes for phi in (0.3, 0.9, 1, [0, 0.95])]
     found += [_table(tables.autoregressive, (20, 10), phi) for phi in (0.6, 1)]
     found += [_table(tables.moving_average, shape) for shape in shapes[:2]]
+    kinds = [([0.9], []), ([], [1.2, -0.7]), ([], [0] * 6 + [0.7])]  # Smoothed, cyclic and weekly.
+    found += [_table(tables.filtered_noise, shape, *kind) for shape in [(100, 12), (30, 300)] for kind in kinds]
     found += [_table(tables.some_walks, shape, walks) for shape, walks in [((100, 10), 2), ((40, 200), 12)]]
     return found + [
         _table(tables.autoregressive, shape, phi) for shape in [(40, 8, 10), (12, 15, 15)] for phi in (0.3, 0.9, 1)

@@ -73,6 +73,12 @@ def moving_average(shape, rng):
     return signal.lfilter(np.ones(5), [1], rng.standard_normal((shape[0] + 5, shape[1])), axis=0)[5:]
 
 
+def filtered_noise(shape, moving, recursive, rng):
+    """Independent ARMA series, with these coefficients on earlier steps and on earlier values."""
+    steps = rng.standard_normal((shape[0] + 100, shape[1]))
+    return signal.lfilter([1, *moving], [1, *-np.array(recursive)], steps, axis=0)[100:]
+
+
 def without_batch_means(shape, batches, rng):
     values = rng.standard_normal(shape).reshape(batches, -1, shape[1])
     return (values - values.mean(axis=1, keepdims=True)).reshape(shape)

@@ -40,13 +40,20 @@ def _crawled(n, degree, rng):
     return graph.subgraph(reverse_cuthill_mckee(graph.to_scipy(), True))
 
 
+def _with_hubs(n, exponent, degree, rng):
+    """The beta model, with weights from a power law. Given its degrees, every graph is equally likely."""
+    weights = np.arange(1, n + 1) ** (-1 / (exponent - 1))
+    odds = np.outer(weights, weights) * degree * n / weights.sum() ** 2
+    return Graph.from_edges(n, *np.nonzero(np.triu(rng.random((n, n)) < odds / (1 + odds), 1)))
+
+
 def _in_order_of_blocks(model, rng):
     sample = model.sample(rng=rng)
     return sample.data.subgraph(sample.truth.blocks.argsort())
 
 
 def _gnq(n, q, **options):
-    name = ", ".join([f"G({n}, {q})", *(f"{key}={value}" for key, value in options.items())])
+    name = ", ".join([f"G({n}, {q})", *(f"{key}={value}" for key, value in options.items() if value)])
     return Setting(name, partial(sampled, ErdosRenyi(n, q)), {"max_groups": 0, **options})
 
 
@@ -61,6 +68,11 @@ def settings():
     three = partial(_in_order_of_blocks, BlockModel(90, 3, 0.4, 0.1))
     found += [Setting("3 blocks of 30, given", three, {"max_groups": 0, "blocks": [i // 30 for i in range(90)]})]
     found += [Setting("4-regular, 300 vertices, in crawl order", partial(_crawled, 300, 4), {"max_groups": 0})]
+    for n, exponent, degree in [(60, 1.5, 200), (300, 2.0, 30), (1000, 2.1, 6)]:
+        name, draw = f"Power law {exponent}, {n} vertices", partial(_with_hubs, n, exponent, degree)
+        found += [Setting(name, draw, {"max_groups": 0})]
+        found += [Setting(f"{name}, the 20 likeliest hubs named", draw, {"group": range(20)})]
+    found += [_gnq(200, q, group=range(size), max_groups=None) for q, size in [(0.03, 60), (0.5, 12)]]
     real = [Setting(f"Shuffles of {name}", partial(_shuffle, name), {"max_groups": 0}) for name in REAL]
     large = [_gnq(n, q) for n, q in [(400, 0.9), (1000, 0.1), (1000, 0.5), (2000, 0.005)]]
     return found + real * DATA.is_dir() + large

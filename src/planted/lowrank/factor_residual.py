@@ -128,12 +128,17 @@ class Residual:
         return self.edge.tails == 2 or (large and whole and light and not self.keeps_order)
 
     @cached_property
+    def lost_in_turning(self) -> float:
+        """What the null's squared sizes must be multiplied by, if it `keeps_order`."""
+        return serial.lost_in_turning(self.matrix.cells) if self.keeps_order else 1.0
+
+    @cached_property
     def _mean_gram(self) -> float:
         rows, columns = self.fit.sides
         mean = columns / rows
         if self.keeps_order:  # The mean is then circulant, with the pooled periodogram as its eigenvalues.
             periodogram = Dense(np.abs(fft.rfft(self.matrix.cells, axis=0))).squares(1)
-            mean = max(mean, float(periodogram.max()) / self.matrix.shape[0] / rows)
+            mean = max(mean, float(periodogram.max()) / self.matrix.shape[0] / rows * self.lost_in_turning)
         if self.missing is not None:
             mean *= len(self.missing) / (len(self.missing) - self.missing.sum(axis=0).max())
         return mean

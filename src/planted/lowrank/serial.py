@@ -20,6 +20,8 @@ from planted.lowrank.storage import Dense, orthonormal
 
 _FEWEST_ROWS = 8
 _MOST_LAGS = 24
+_MOST_ROWS = 500
+"""A longer series loses less in turning than this many of its rows do."""
 _MOST_FILTERS = 3
 _MOST_TERMS = 8
 _MOST_COLUMNS = 400
@@ -116,6 +118,20 @@ def autocorrelation(residual: Reals, basis: Reals, lags: int = _MOST_LAGS) -> fl
         if abs(total) > SCHEDULE.longer * spread:
             squares += (total / p) ** 2
     return math.sqrt(squares) if squares > negligible((free, p)) else 0.0
+
+
+def lost_in_turning(values: Reals) -> float:
+    """The factor by which the rows' covariance has a larger top eigenvalue than once each column is turned round.
+
+    The first is the Toeplitz matrix of the pooled autocovariances c_k. Turning breaks k of the n pairs at lag k, so
+    the second is the circulant of (1 - k/n) c_k.
+    """
+    values = values[:_MOST_ROWS]
+    n, lags = len(values), np.arange(min(_MOST_LAGS, len(values) // 4) + 1)
+    sums = np.zeros(n)
+    sums[lags] = [np.vdot(values[lag:], values[: n - lag]) for lag in lags]
+    turned = (2 * np.fft.rfft(sums).real - sums[0]).max() / n
+    return max(float(linalg.eigvalsh(linalg.toeplitz(sums / (n - np.arange(n))))[-1] / max(turned, 1e-300)), 1.0)
 
 
 def whiten(

@@ -1,5 +1,6 @@
 """Nulls for matrices and tensors, in which each variable keeps its values and loses its ties to the others."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -69,6 +70,7 @@ class ResidualDraw:
     missing: Mask | None
     keeps_order: bool
     flips: bool
+    stretch: float
 
     @classmethod
     def of(cls, residual: Residual) -> Self:
@@ -76,7 +78,8 @@ class ResidualDraw:
         unit = with_squares(matrix, np.full(matrix.shape[1], float(fit.sides[0])))
         unit = Dense(np.asfortranarray(unit.cells)) if isinstance(unit, Dense) else unit
         squares = residual.row_shares, fit.freedom
-        return cls(unit, residual.spans, squares, residual.missing, residual.keeps_order, fit.uneven)
+        stretch = math.sqrt(residual.lost_in_turning)
+        return cls(unit, residual.spans, squares, residual.missing, residual.keeps_order, fit.uneven, stretch)
 
     @property
     def words(self) -> str:
@@ -91,4 +94,5 @@ class ResidualDraw:
         else:
             draws = [self.unit.shuffled(rng, self.missing)]
         draws += [self.unit.flipped(rng)] if self.flips else []
-        return max(largest_singular_value(balanced(projected(draw, *self.spans), *self.squares)) for draw in draws)
+        sizes = (largest_singular_value(balanced(projected(draw, *self.spans), *self.squares)) for draw in draws)
+        return self.stretch * max(sizes)
