@@ -13,10 +13,10 @@ from common import best_time, network
 import planted
 
 PEER = """
-import sys, time, numpy, graph_tool, graph_tool.inference
-graph = graph_tool.Graph(numpy.frombuffer(sys.stdin.buffer.read(), numpy.int32).reshape(-1, 2), directed=False)
+import sys, time, numpy, graph_tool.all as gt
+graph = gt.Graph(numpy.frombuffer(sys.stdin.buffer.read(), numpy.int32).reshape(-1, 2), directed=False)
 start = time.perf_counter()
-graph_tool.inference.minimize_blockmodel_dl(graph)
+gt.minimize_blockmodel_dl(graph)
 print(time.perf_counter() - start)
 """
 
