@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 from tolerance import most_false_alarms
@@ -41,3 +43,14 @@ def test_there_are_always_enough_draws_to_reach_alpha(alpha):
 def test_workers_do_not_change_the_draws():
     one, many = (calibrate(np.full(6, 6), noise, Run(3, jobs=jobs), "x", affordable=199) for jobs in (1, 4))
     assert np.array_equal(one.null, many.null)
+
+
+def test_a_task_runs_meanwhile_or_else_once_it_is_asked_for():
+    started, calls = threading.Event(), []
+    with Run(0, jobs=2).meanwhile(lambda run: started.set() or run.jobs) as jobs:
+        assert started.wait(60)
+        assert (jobs(), jobs()) == (1, 1)
+    with Run(0).meanwhile(calls.append) as result:
+        assert not calls
+        result(), result()
+    assert len(calls) == 1

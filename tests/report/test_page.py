@@ -7,6 +7,7 @@ import pytest
 from defusedxml import ElementTree
 from matplotlib import pyplot, rcParams
 
+import planted
 from planted.data import Graph
 from planted.report import repeat
 from planted.results import Result, Spectrum
@@ -87,3 +88,12 @@ def test_the_run_can_be_repeated_without_naming_the_makers_folders(network):
     assert "/home/ann" not in result.to_html()
     assert repeat.command(network) is None
     assert repeat.call(network) == "planted.detect(data, alpha=0.05, rng=7)"
+
+
+def test_tests_that_evidence_decided_are_drawn_by_their_evidence():
+    result = planted.detect(planted.models.PlantedClique(100, 16, 0.2).sample(rng=0).data, rng=0)
+    figure = result.plot()
+    pyplot.close(figure)
+    (axes,) = (axes for axes in figure.axes if axes.get_title("left").startswith("Evidence"))
+    assert [bar.get_width() for bar in axes.patches] == [max(test.log10_evalue, 0) for test in result.tests]
+    assert not any("p = 1" in axes.get_title("left") for axes in figure.axes)

@@ -60,7 +60,9 @@ def wild_note(array: Array, places: Sequence[Indices]) -> list[str]:
         place = f"row {labels[0]}, column {labels[1]}" if len(labels) == 2 else f"({', '.join(labels)})"
         named.append(f"{values[at]:g} at {place}")
     more = "; and others" if len(values) > _NAMED else ""
-    return [f"{were(len(values), 'wild cell')} left out, for lying far beyond all the cells around: {'; '.join(named)}{more}."]
+    return [
+        f"{were(len(values), 'wild cell')} left out, for lying far beyond all the cells around: {'; '.join(named)}{more}."
+    ]
 
 
 def _reach(sizes: Reals, fewest: int) -> Reals:

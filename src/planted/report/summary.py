@@ -136,6 +136,10 @@ def _evidence(result: Result) -> Section:
         remarks.append("z says how far out the data lie, in standard deviations of the null.")
     if weighed:
         remarks.append(words.EVIDENCE)
+    if result.detected and any(
+        (test.log10_evalue or 0) < 0 < (test.z or 0) and test.pvalue == 1 for test in result.tests
+    ):
+        remarks.append("It is cautious, so a test can have a large z and no evidence; resamples would test that z.")
     if any(test.size and test.z and not test.null_distribution for test in result.tests):
         remarks.append("A search without null draws gives the z of its best set, which is large even in noise.")
     if len(result.tests) > 1:

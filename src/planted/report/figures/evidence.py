@@ -18,9 +18,13 @@ _FAR = 2.0
 
 
 def panels(result: Result) -> Iterator[Panel]:
-    for test in result.tests[:_MOST_TESTS]:
-        name = test.name if test.null == result.null else f"{test.name}, {test.null}"
-        title = f"{name}: {p_equals(test.pvalue, result.alpha)}"
+    tests = result.tests[:_MOST_TESTS]
+    weighed = [test for test in tests if test.log10_evalue is not None and not test.null_distribution]
+    if weighed:
+        caption = "Each test's evidence, after paying for its search. The null gives as much at most 1/e of the time."
+        yield Panel("evidence", "Evidence, log10 e", caption, partial(_evidence, result, weighed), (6.0, 1.9))
+    for test in (test for test in tests if test not in weighed):
+        title = f"{_name(result, test)}: {p_equals(test.pvalue, result.alpha)}"
         ink = FOUND if test.pvalue <= result.alpha else INK
         if test.null_distribution:
             caption = f"Grey: the statistic on {len(test.null_distribution):,} draws from the null."
@@ -31,6 +35,17 @@ def panels(result: Result) -> Iterator[Panel]:
     if any(step.share is not None for step in result.explained):
         caption = "The triangles that each null expects, beside those that are there."
         yield Panel("explained", "Triangles", caption, partial(_explained, result), (6.0, 1.9))
+
+
+def _name(result: Result, test: Test) -> str:
+    return test.name if test.null == result.null else f"{test.name}, {test.null}"
+
+
+def _evidence(result: Result, tests: list[Test], axes: Axes) -> None:
+    """Evidence below 1 speaks for nothing, and gets no bar."""
+    lengths = [max(test.log10_evalue or 0, 0) for test in tests]
+    inks = [FOUND if test.pvalue <= result.alpha else NULL for test in tests]
+    _bars(axes, [_name(result, test) for test in tests], lengths, [figure(x) if x else "none" for x in lengths], inks)
 
 
 def _against_draws(test: Test, ink: str, axes: Axes) -> None:
@@ -78,9 +93,12 @@ def _tick(value: float) -> str:
 def _explained(result: Result, axes: Axes) -> None:
     names = [*(step.null for step in result.explained), "observed"]
     triangles = [*(step.triangles for step in result.explained), result.input["triangles"]]
-    bars = axes.barh(names, triangles, height=0.62, color=[NULL] * len(result.explained) + [FOUND])
-    axes.bar_label(bars, [figure(value) for value in triangles], padding=4)
-    axes.set(xticks=[], xlim=(0, 1.18 * max(*triangles, 1)))
+    _bars(axes, names, triangles, list(map(figure, triangles)), [NULL] * len(result.explained) + [FOUND])
+
+
+def _bars(axes: Axes, names: list[str], lengths: list[float], labels: list[str], inks: list[str]) -> None:
+    axes.bar_label(axes.barh(names, lengths, height=0.62, color=inks), labels, padding=4)
+    axes.set(xticks=[], xlim=(0, 1.18 * max(*lengths, 1)))
     axes.tick_params(length=0)
     axes.spines["bottom"].set_visible(False)
     axes.invert_yaxis()
