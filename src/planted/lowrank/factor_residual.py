@@ -68,7 +68,7 @@ class Residual:
         weights = 1 / np.sqrt(fit.data.row_units)
         matrix = Dense(whitened.innovations).scaled(weights)
         weights *= (more := evening_weights(matrix, None, fit.sides[1]))
-        spans = orthonormal(serial.filtered(span, whitened.phi) * weights[:, None]), fit.spans[1]
+        spans = orthonormal(serial.filtered(span, whitened.phi, whitened.lag) * weights[:, None]), fit.spans[1]
         return replace(
             cls._evened(fit, matrix.scaled(more), spans, None), whitened=whitened, keeps_order=whitened.dependent
         )
@@ -87,7 +87,8 @@ class Residual:
     @property
     def phi(self) -> float:
         """The autocorrelation for the fit to allow for."""
-        return self.whitened.phi if self.whitened and abs(self.whitened.phi) > _WEAK_DEPENDENCE / 3 else 0.0
+        phi = self.whitened.phi if self.whitened and self.whitened.lag == 1 else 0.0
+        return phi if abs(phi) > _WEAK_DEPENDENCE / 3 else 0.0
 
     @property
     def is_exchangeable(self) -> bool:

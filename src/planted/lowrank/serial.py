@@ -4,6 +4,7 @@ Each column is taken as x_t = phi x_(t-1) + e_t, with a phi of its own between -
 phi over the columns is fitted by maximum likelihood on a grid (Kiefer and Wolfowitz, 1956), from restricted
 likelihoods (Patterson and Thompson, 1971), which allow for what was regressed out. Each column then draws its phi
 from its posterior. That leaves the innovations e_t white however short the series, as no point estimate does.
+A seasonal series gets the same filter at the lag of its season, x_t = phi x_(t-s) + e_t.
 """
 
 import math
@@ -47,11 +48,12 @@ SCHEDULE = Schedule()
 
 @dataclass(frozen=True, eq=False)
 class Whitened:
-    """Innovations, each column's phi, and whether the innovations still show some dependence."""
+    """Innovations, each column's phi at the first filter's `lag`, and whether some dependence is left."""
 
     innovations: Reals
     phis: Reals
     dependent: bool
+    lag: int
 
     @property
     def phi(self) -> float:
@@ -64,13 +66,13 @@ class Whitened:
 
     @property
     def uneven(self) -> bool:
-        """Whether the filter for the median phi would leave some columns far from white."""
-        return bool(np.abs(self.phis - self.phi).max() > 1 / 2)
+        """Whether the filter for the median phi at lag 1 would leave some columns far from white."""
+        return self.lag > 1 or bool(np.abs(self.phis - self.phi).max() > 1 / 2)
 
 
-def filtered(values: Reals, phi: float | Reals) -> Reals:
-    """The Prais-Winsten transform down the rows: x_t - phi x_(t-1), and the first row times sqrt(1 - phi^2)."""
-    return np.concatenate([values[:1] * np.sqrt(1 - np.square(phi)), values[1:] - phi * values[:-1]])
+def filtered(values: Reals, phi: float | Reals, lag: int = 1) -> Reals:
+    """The Prais-Winsten transform down the rows: x_t - phi x_(t-lag), and the first rows times sqrt(1 - phi^2)."""
+    return np.concatenate([values[:lag] * np.sqrt(1 - np.square(phi)), values[lag:] - phi * values[:-lag]])
 
 
 def unfiltered(values: Reals, phi: float) -> Reals:
@@ -112,12 +114,35 @@ def autocorrelation(residual: Reals, basis: Reals, lags: int = _MOST_LAGS) -> fl
     if special.ndtr(-np.abs(z).max()) * p < SCHEDULE.single:  # Two slow series are enough to make a component.
         slowest = np.sort(np.abs(each))[-2:].prod()
         squares += slowest if slowest > SCHEDULE.slow**2 else 0
-    spread = math.sqrt(errors @ errors)
-    for lag in range(2, min(lags, free // 4) + 1):
-        total = np.vdot(values[lag:], values[:-lag]) + p * np.vdot(basis[lag:], basis[:-lag]) / free
-        if abs(total) > SCHEDULE.longer * spread:
-            squares += (total / p) ** 2
+    totals = _pooled(values, basis, lags)[1:]
+    squares += np.sum((totals / p) ** 2, where=np.abs(totals) > SCHEDULE.longer * math.sqrt(errors @ errors))
     return math.sqrt(squares) if squares > negligible((free, p)) else 0.0
+
+
+def _pooled(values: Reals, basis: Reals, lags: int, step: int = 1) -> Reals:
+    """The summed autocorrelations of columns of unit length, at multiples of `step`, without the regression's bias."""
+    free, p = len(values) - basis.shape[1], values.shape[1]
+    chosen = step * np.arange(1, max(min(lags, free // (4 if step == 1 else 2 * step)), 1) + 1)
+    return np.array([np.vdot(values[k:], values[:-k]) + p * np.vdot(basis[k:], basis[:-k]) / free for k in chosen])
+
+
+def _is_fixed_cycle(values: Reals, basis: Reals, lag: int) -> bool:
+    """Whether a weak autocorrelation at `lag` lasts at its multiples, as where treatments take turns.
+
+    That of an autoregression would fall to its square and its cube.
+    """
+    totals = _pooled(unit_columns(values), basis, _MOST_LAGS, lag) / values.shape[1]
+    rhos = totals / (1 - lag * np.arange(1, len(totals) + 1) / len(values))
+    return bool(len(rhos) > 1 and 0 < rhos[0] < SCHEDULE.slow and rhos[1:].mean() > rhos[0] / 2)
+
+
+def _lag_to_filter(values: Reals, basis: Reals, lags: int) -> int | None:
+    """That of a season, if one has a significant and larger autocorrelation than lag 1; or 1, if that has any."""
+    totals = np.abs(_pooled(unit_columns(values), basis, lags))
+    error = math.sqrt(values.shape[1] / (len(values) - basis.shape[1]))
+    if totals.argmax() and totals.max() > SCHEDULE.longer * error:
+        return int(totals.argmax()) + 1
+    return 1 if autocorrelation(values, basis, lags=1) else None
 
 
 def lost_in_turning(values: Reals) -> float:
@@ -135,7 +160,13 @@ def lost_in_turning(values: Reals) -> float:
 
 
 def whiten(
-    residual: Reals, basis: Reals, missing: Mask | None, rng: np.random.Generator, *, behind_term: bool = False
+    residual: Reals,
+    basis: Reals,
+    missing: Mask | None,
+    rng: np.random.Generator,
+    *,
+    behind_term: bool = False,
+    lags: int = _MOST_LAGS,
 ) -> Whitened | None:
     """Filter autocorrelated columns, unless white noise and a few smooth components describe them better.
 
@@ -143,11 +174,13 @@ def whiten(
     phi can be measured `behind_term`, which is with the leading term regressed out as well.
     """
     values = residual if missing is None else interpolated(residual, missing)
-    phis, gains = _drawn_coefficients(values, basis, rng)
     for _ in range(0 if missing is None else 3):
         assert missing is not None
-        values = _bridged(values, missing, phis, rng)
-        phis, gains = _drawn_coefficients(values, basis, rng)
+        values = _bridged(values, missing, _drawn_coefficients(values, basis, 1, rng)[0], rng)
+    first = _lag_to_filter(values, basis, lags) or 1
+    if first > 1 and _is_fixed_cycle(values, basis, first):
+        return None
+    phis, gains = _drawn_coefficients(values, basis, first, rng)
     # If the dependence is in a few columns, they are judged alone, since the rest would hide their components.
     slow = np.abs(phis) > SCHEDULE.slow
     few = 2 <= slow.sum() < len(slow) / 2 and not autocorrelation(values[:, ~slow], basis)
@@ -155,50 +188,54 @@ def whiten(
     some = some[:: 1 + len(some) // _MOST_COLUMNS]
     sample, lost = values[:, some], basis.shape[1]
     smooth = _low_rank_gain(sample, lost)
-    if smooth > 0 and smooth > gains[some].sum() + _low_rank_gain(_innovations(sample, basis, phis[some]), lost):
+    # A design that repeats is nearly a season with components beside it, so a season must win without them.
+    beside = _low_rank_gain(_innovations(sample, basis, phis[some], 1), lost) if smooth > 0 and first == 1 else 0
+    if smooth > 0 and smooth > gains[some].sum() + beside:
         return None
     wider = basis
     if behind_term:
         wider = orthonormal(np.c_[basis, sample @ singular_pairs(Dense(sample), 1)[1]])
-        phis = _drawn_coefficients(values, wider, rng)[0]
-    more = phis
+        phis = _drawn_coefficients(values, wider, first, rng)[0]
+    more, lag = phis, first
     for filters in range(1, _MOST_FILTERS + 1):
-        values = _innovations(values, basis, more)
-        basis, wider = (orthonormal(filtered(span, np.median(more))) for span in (basis, wider))
+        values = _innovations(values, basis, more, lag)
+        basis, wider = (orthonormal(filtered(span, np.median(more), lag)) for span in (basis, wider))
         rest = values - wider @ (wider.T @ values) if behind_term else values
-        if filters == _MOST_FILTERS or not autocorrelation(rest, wider, lags=1):
+        if filters == _MOST_FILTERS or not (lag := _lag_to_filter(rest, wider, lags) or 0):
             break
-        more = _drawn_coefficients(values, wider, rng)[0]
-    return Whitened(values, phis, autocorrelation(rest, wider) > 0)
+        more, gains = _drawn_coefficients(values, wider, lag, rng)
+        if lag > 1 and _low_rank_gain(rest[:, some], wider.shape[1]) > max(gains[some].sum(), 0):
+            return Whitened(values, phis, False, first)
+    return Whitened(values, phis, autocorrelation(rest, wider) > 0, first)
 
 
-def _filtered_products(a: Reals, b: Reals, product: str) -> Reals:
+def _filtered_products(a: Reals, b: Reals, lag: int, product: str) -> Reals:
     """(F a)'(F b) for the Prais-Winsten filter F is a polynomial in phi: these are its three coefficients."""
-    a_pairs, b_pairs = [a, a[1:], a[:-1], a[1:-1]], [b, b[:-1], b[1:], b[1:-1]]
+    a_pairs, b_pairs = [a, a[lag:], a[:-lag], a[lag:-lag]], [b, b[:-lag], b[lag:], b[lag:-lag]]
     same, down, up, inner = (
         x.T @ y if product == "all" else np.einsum("ij,ij->j", x, y) for x, y in zip(a_pairs, b_pairs, strict=True)
     )
     return np.array([same, -down - up, inner])
 
 
-def restricted_likelihoods(values: Reals, basis: Reals, phis: Reals) -> Reals:
-    """For each phi and column: -(n - q)/2 log RSS + 1/2 log(1 - phi^2) - 1/2 log det(C'F'FC), less that at phi = 0."""
-    own = _filtered_products(values, values, "paired")
-    cross, gram = _filtered_products(basis, values, "all"), _filtered_products(basis, basis, "all")
+def restricted_likelihoods(values: Reals, basis: Reals, phis: Reals, lag: int = 1) -> Reals:
+    """For each phi and column: -(n - q)/2 log RSS + lag/2 log(1 - phi^2) - 1/2 log det(C'F'FC), less that at 0."""
+    own = _filtered_products(values, values, lag, "paired")
+    cross, gram = _filtered_products(basis, values, lag, "all"), _filtered_products(basis, basis, lag, "all")
     logs = []
     for phi in [0.0, *phis]:
         powers = np.array([1, phi, phi * phi])
         root = np.linalg.cholesky(np.tensordot(powers, gram, 1))
         explained = np.linalg.inv(root) @ np.tensordot(powers, cross, 1)
         left = np.maximum(powers @ own - np.einsum("ij,ij->j", explained, explained), 1e-14 * own[0] + 1e-300)
-        volume = math.log1p(-phi * phi) / 2 - np.log(np.diag(root)).sum()
+        volume = lag * math.log1p(-phi * phi) / 2 - np.log(np.diag(root)).sum()
         logs.append(volume - (len(values) - basis.shape[1]) / 2 * np.log(left))
     return np.asarray(np.array(logs[1:]) - logs[0])
 
 
-def _drawn_coefficients(values: Reals, basis: Reals, rng: np.random.Generator) -> tuple[Reals, Reals]:
+def _drawn_coefficients(values: Reals, basis: Reals, lag: int, rng: np.random.Generator) -> tuple[Reals, Reals]:
     """One phi a column, drawn from its posterior, and the log marginal likelihood that the law of phi gains."""
-    logs = restricted_likelihoods(values, basis, _GRID)
+    logs = restricted_likelihoods(values, basis, _GRID, lag)
     likelihoods = np.exp(np.maximum(logs - logs.max(axis=0), -200))
     sample = np.ascontiguousarray(likelihoods[:, :: 1 + logs.shape[1] // SCHEDULE.prior_columns])
     prior = np.full(len(_GRID), 1 / len(_GRID))
@@ -209,11 +246,11 @@ def _drawn_coefficients(values: Reals, basis: Reals, rng: np.random.Generator) -
     return _GRID[chosen], logs.max(axis=0) + np.log(posterior[-1])
 
 
-def _innovations(values: Reals, basis: Reals, phis: Reals) -> Reals:
+def _innovations(values: Reals, basis: Reals, phis: Reals, lag: int) -> Reals:
     """Each column's generalised least-squares residual on `basis`, filtered."""
-    innovations = filtered(values, phis)
+    innovations = filtered(values, phis, lag)
     for phi in np.unique(phis):
-        span = np.linalg.qr(filtered(basis, phi))[0]
+        span = np.linalg.qr(filtered(basis, phi, lag))[0]
         alike = innovations[:, phis == phi]
         innovations[:, phis == phi] = alike - span @ (span.T @ alike)
     return innovations

@@ -84,8 +84,8 @@ def _autocorrelated_fibres(fit: Fit, values: Reals) -> dict[int, Reals]:
 
 def _phi(fibres: Reals, rng: np.random.Generator, *, behind_terms: bool = False) -> float | None:
     """The fibres' median phi. Terms hide it, so it can be measured again without the innovations' leading ones."""
-    whitened = whiten(fibres, _level(fibres), None, rng)
+    whitened = whiten(fibres, _level(fibres), None, rng, lags=1)
     if whitened and behind_terms:
         terms = np.linalg.svd(whitened.innovations, full_matrices=False)[2][: min(min(fibres.shape) // 8, 4)]
-        whitened = whiten(fibres - fibres @ terms.T @ terms, _level(fibres), None, rng) or whitened
+        whitened = whiten(fibres - fibres @ terms.T @ terms, _level(fibres), None, rng, lags=1) or whitened
     return whitened.phi if whitened else None

@@ -61,7 +61,7 @@ def wild_note(array: Array, places: Sequence[Indices]) -> list[str]:
         named.append(f"{values[at]:g} at {place}")
     more = "; and others" if len(values) > _NAMED else ""
     return [
-        f"{were(len(values), 'wild cell')} left out, for lying far beyond all the cells around: {'; '.join(named)}{more}."
+        f"{were(len(values), 'wild cell')} left out, for lying far beyond the cells around: {'; '.join(named)}{more}."
     ]
 
 

@@ -128,6 +128,6 @@ def _serial_note(residual: Residual) -> list[str]:
     observation, variable = residual.fit.data.sides
     return [
         f"Each {observation} depends on those before it, as in a time series (median autocorrelation "
-        f"{residual.whitened.phi:.2f}), so each {variable} was prewhitened. If the order means nothing, give "
-        "independent=True (--independent)."
+        f"{residual.whitened.phi:.2f} at lag {residual.whitened.lag}), so each {variable} was prewhitened. "
+        "If the order means nothing, give independent=True (--independent)."
     ]
