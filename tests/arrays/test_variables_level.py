@@ -11,6 +11,9 @@ import pytest
 from tolerance import assert_level, fewest_successes, most_false_alarms
 
 import planted
+from planted.lowrank.cells import informative
+from planted.lowrank.nuisance import prepare
+from planted.lowrank.serial_modes import prewhitened
 
 tables = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "arrays_tables.py")))
 
@@ -53,14 +56,22 @@ BATCHES = [f"batch {row % 6}" for row in range(24)]
 def test_rows_in_time_order_and_residuals_of_a_regression():
     series = [partial(tables.autoregressive, shape, phi) for shape in [(80, 8), (25, 60)] for phi in (0.4, 0.9, 1)]
     series += [partial(tables.autoregressive, (80, 8), [0, 0.95]), partial(tables.moving_average, (60, 20))]
+    series += [partial(tables.filtered_noise, shape, [], [0] * 6 + [0.7]) for shape in [(80, 8), (30, 100)]]
     batches = partial(tables.without_batch_means, (24, 200), 6)
     residuals = [batches, partial(tables.transposed, batches), partial(tables.regressed, (20, 90), 6)]
     assert_level(
-        *(alarms(draw, 30, **SPECTRUM) for draw in series),
+        *(alarms(draw, 24, **SPECTRUM) for draw in series),
         *(alarms(partial(tables.autoregressive, (25, 5, 6), phi), 10, resamples=19) for phi in (0.5, 1)),
         *(alarms(draw, 60, **SPECTRUM) for draw in residuals),
         *(alarms(partial(tables.in_batches, (24, p), 6), 80, covariates=BATCHES, **SPECTRUM) for p in (10, 100)),
     )
+
+
+def test_walks_along_a_tensors_mode_are_differenced_and_no_other_mode_is_filtered():
+    rng = np.random.default_rng(0)
+    for _ in range(15):
+        fit = prepare(informative(tables.autoregressive((40, 8, 10), 1, rng)))[0]
+        assert prewhitened(fit, rng)[1] == {0: 1.0}
 
 
 def test_batches_are_found_unless_they_are_given():

@@ -89,6 +89,11 @@ def test_heavy_tailed_factors_are_no_blocks(rng):
     assert not detect(values).groups
 
 
+def test_treatments_that_take_turns_are_not_taken_for_a_season(rng):
+    for _ in range(5):
+        assert detect(rng.normal(size=(96, 200)) + 0.4 * np.tile(rng.normal(size=(12, 200)), (8, 1))).components
+
+
 def test_a_block_of_counts_among_zeros(rng):
     values = rng.poisson(0.01, (200, 300))
     values[:15, :15] = rng.poisson(50, (15, 15))

@@ -12,11 +12,14 @@ from scipy import signal
 from planted.lowrank.multilinear import Reals, scaled, unfold, unit_columns
 from planted.lowrank.multiway_model import Fit
 from planted.lowrank.nuisance import prepare
-from planted.lowrank.serial import autocorrelation, whiten
+from planted.lowrank.serial import autocorrelation, restricted_likelihoods, whiten
 from planted.results import Component
 
 _MOST_FIBRES = 2000
 _LEAST_PHI = 0.1
+_WALK = 1 - 1e-6
+_RULED_OUT = 8.0
+"""The log likelihood ratio of four standard errors."""
 
 
 def serial_mode(fit: Fit, values: Reals, rng: np.random.Generator) -> int | None:
@@ -30,12 +33,11 @@ def prewhitened(fit: Fit, rng: np.random.Generator) -> tuple[Fit, dict[int, floa
     """The fit to x_t - phi x_(t-1) along each serial mode, each such mode's phi, and the notes that say so."""
     if fit.cells.known:
         return fit, {}, []
-    cells, phis, notes = fit.cells, {}, []
-    for mode in _autocorrelated_fibres(fit, fit.standardised):
-        plain = scaled(fit.residual, [np.ones_like(w) if m == mode else w for m, w in enumerate(fit.weights)])
-        phi = _phi(_fibres(plain, mode), rng, behind_terms=True)
-        if phi is None or abs(phi) < _LEAST_PHI:
-            continue
+    cells, notes = fit.cells, []
+    phis: dict[int, float] = {}
+    # One serial mode makes the others look so too, so they are measured again after it is filtered.
+    while found := _strongest_filter(fit, set(phis), rng):
+        mode, phi = found
         later, earlier = ((slice(None),) * mode + (part,) for part in (slice(1, None), slice(-1)))
         values, missing = cells.values[later] - phi * cells.values[earlier], cells.missing
         if missing is not None:
@@ -43,11 +45,21 @@ def prewhitened(fit: Fit, rng: np.random.Generator) -> tuple[Fit, dict[int, floa
             values[missing] = 0
         kept = [indices[1:] if m == mode else indices for m, indices in enumerate(cells.kept)]
         cells, phis[mode] = replace(cells, values=values, missing=missing, kept=kept), phi
+        fit = prepare(cells)[0]
         notes.append(
             f"Each slice of mode {mode + 1} depends on the one before it, as in a time series (autocorrelation "
             f"{phi:.2f}), so that mode was prewhitened."
         )
-    return prepare(cells)[0] if phis else fit, phis, notes
+    return fit, phis, notes
+
+
+def _strongest_filter(fit: Fit, done: set[int], rng: np.random.Generator) -> tuple[int, float] | None:
+    found = []
+    for mode in sorted(set(_autocorrelated_fibres(fit, fit.standardised)) - done):
+        plain = scaled(fit.residual, [np.ones_like(w) if m == mode else w for m, w in enumerate(fit.weights)])
+        phi = _phi(_fibres(plain, mode), rng, behind_terms=True)
+        found += [(mode, phi)] if phi is not None and abs(phi) >= _LEAST_PHI else []
+    return max(found, key=lambda pair: abs(pair[1]), default=None)
 
 
 def restored(raw: Fit, final: Fit, phis: dict[int, float], components: list[Component]) -> tuple[Fit, list[Component]]:
@@ -83,9 +95,17 @@ def _autocorrelated_fibres(fit: Fit, values: Reals) -> dict[int, Reals]:
 
 
 def _phi(fibres: Reals, rng: np.random.Generator, *, behind_terms: bool = False) -> float | None:
-    """The fibres' median phi. Terms hide it, so it can be measured again without the innovations' leading ones."""
-    whitened = whiten(fibres, _level(fibres), None, rng, lags=1)
+    """The fibres' median phi. Terms hide it, so it can be measured again without the innovations' leading ones.
+
+    It is 1 unless a random walk is ruled out, since any less would leave a share of where each walk had got to.
+    """
+    level = _level(fibres)
+    whitened = whiten(fibres, level, None, rng, lags=1)
     if whitened and behind_terms:
         terms = np.linalg.svd(whitened.innovations, full_matrices=False)[2][: min(min(fibres.shape) // 8, 4)]
-        whitened = whiten(fibres - fibres @ terms.T @ terms, _level(fibres), None, rng, lags=1) or whitened
-    return whitened.phi if whitened else None
+        fibres = fibres - fibres @ terms.T @ terms
+        whitened = whiten(fibres, level, None, rng, lags=1) or whitened
+    if whitened is None:
+        return None
+    fitted, walk = restricted_likelihoods(fibres, level, np.array([whitened.phi, _WALK])).sum(axis=1)
+    return 1.0 if whitened.phi > 1 / 2 and fitted - walk < _RULED_OUT else whitened.phi
