@@ -58,18 +58,21 @@ def test_the_fit_is_that_of_maximum_likelihood_factor_analysis():
     np.testing.assert_allclose(fit.spreads()[1] ** 2, slow.noise_variance_, rtol=0.03)
 
 
-def test_the_restricted_likelihood_is_that_of_the_contrasts():
+@pytest.mark.parametrize("lag", [1, 4])
+def test_the_restricted_likelihood_is_that_of_the_contrasts(lag):
     rng = np.random.default_rng(0)
     values, basis = rng.normal(size=(15, 3)), np.linalg.qr(rng.normal(size=(15, 2)))[0]
     contrasts = linalg.null_space(basis.T)
 
     def slow(phi):
-        covariance = contrasts.T @ linalg.toeplitz(phi ** np.arange(15)) @ contrasts
+        covariance = contrasts.T @ linalg.toeplitz([phi ** (k // lag) * (k % lag == 0) for k in range(15)]) @ contrasts
         y = contrasts.T @ values
         return -np.linalg.slogdet(covariance)[1] / 2 - 13 / 2 * np.log((y * np.linalg.solve(covariance, y)).sum(axis=0))
 
     phis = np.array([-0.5, 0.3, 0.95])
-    np.testing.assert_allclose(restricted_likelihoods(values, basis, phis), [slow(phi) - slow(0.0) for phi in phis])
+    np.testing.assert_allclose(
+        restricted_likelihoods(values, basis, phis, lag), [slow(phi) - slow(0.0) for phi in phis]
+    )
     np.testing.assert_allclose(unfiltered(filtered(values, 0.7), 0.7), values)
 
 
