@@ -17,7 +17,7 @@ found = {panel.section: panel for panel in panels(result)}
 group = result.groups[0]
 pictures = {
     "A network that looks random": panels(replace(result, groups=[]))[0],
-    f"The {len(group.members)} members found (p = {group.pvalue:g})": panels(result)[0],
+    f"The {len(group.members)} members found (p = {group.pvalue:.0e})": panels(result)[0],
     f"Their positions, in dimension {group.dimension}": found["group-1"],
 }
 
