@@ -143,6 +143,8 @@ def _compare(part: Part, spaces: _Spaces, budget: Budget, rng: np.random.Generat
     degrees, evidence = _rivals(ladder, rng)
     ladder.fit(spaces.around(2))
     ladder.climb(spaces.allow, -math.inf if budget.always else degrees + SCHEDULE.hopeless * max(evidence.values()))
+    if budget.always and not part.is_patch:
+        ladder.decide()
     best = ladder.best if part.is_patch else ladder.opened(spaces.allow)
     by_space = {space: ladder.fits[space].bound - degrees for space in sorted(ladder.fits)}
     evidence["geometry"] = by_space[best.space]

@@ -103,6 +103,14 @@ class Ladder:
         self.plain[space] = self._result(self.ascents[space])
         self.fit([])
 
+    def decide(self) -> None:
+        """Prolong the best fit and the one a dimension lower, if the choice is close. The lower settles more slowly."""
+        best = self.best
+        lower = self.fits.get(best.space._replace(intrinsic=best.space.intrinsic - 1))
+        if lower and self._merit(best) - self._merit(lower) < best.bound - self.degrees - self._merit(best):
+            self.prolong(best.space)
+            self.prolong(lower.space)
+
     def opened(self, allowed: Callable[[Space], bool]) -> Geometry:
         """The best fit, unless that is a flat shape wrapped round a sphere, which makes its far sides near."""
         best = self.best
