@@ -11,7 +11,7 @@ from sklearn.decomposition import FactorAnalysis
 import planted
 from planted.lowrank.factor_model import FactorModel
 from planted.lowrank.factor_residual import Residual
-from planted.lowrank.serial import filtered, restricted_likelihoods, unfiltered
+from planted.lowrank.serial import filtered, lost_in_turning, restricted_likelihoods, unfiltered
 from planted.lowrank.spectral import singular_pairs
 from planted.lowrank.storage import Dense, Sparse, projected
 from planted.lowrank.variables import prepare_variables
@@ -85,3 +85,9 @@ def test_the_chernoff_bound_is_above_the_tail_of_the_shuffles():
     for bound in (0.9, 0.1, 0.01):
         assert residual.bound(size := residual.size_at(bound)) == pytest.approx(bound, rel=1e-3)
         assert np.mean(sizes >= size) <= bound
+
+
+def test_what_turning_loses_is_the_gap_between_a_toeplitz_matrix_and_its_circulant():
+    # e_t - e_(t-5) in 40 rows is five chains of eight. Turning closes each chain, and keeps 35 of 40 pairs.
+    steps = np.random.default_rng(0).normal(size=(45, 50_000))
+    assert lost_in_turning(steps[5:] - steps[:-5]) == pytest.approx((1 + np.cos(np.pi / 9)) / (1 + 35 / 40), abs=0.005)

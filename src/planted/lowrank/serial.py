@@ -203,9 +203,9 @@ def whiten(
         rest = values - wider @ (wider.T @ values) if behind_term else values
         if filters == _MOST_FILTERS or not (lag := _lag_to_filter(rest, wider, lags) or 0):
             break
-        more, gains = _drawn_coefficients(values, wider, lag, rng)
-        if lag > 1 and _low_rank_gain(rest[:, some], wider.shape[1]) > max(gains[some].sum(), 0):
+        if lag > 1 and _is_fixed_cycle(rest, wider, lag):
             return Whitened(values, phis, False, first)
+        more = _drawn_coefficients(values, wider, lag, rng)[0]
     return Whitened(values, phis, autocorrelation(rest, wider) > 0, first)
 
 
