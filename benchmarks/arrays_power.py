@@ -21,7 +21,7 @@ from planted.searches.below_threshold import log_determinant, trace_test
 
 CELLS = [
     (SpikedGOE(2000, 1.25), {}),
-    *((HiddenClique(2000, k), {}) for k in (42, 34, 30, 27)),
+    *((HiddenClique(2000, k), {}) for k in (42, 30, 27)),
     (PlantedSubmatrix(500, 2000, 15, 60), {}),
     (SpikedTensor(100, 2.8), {}),
     (PlantedWishart(1000, 70, 8), {"test": "geometry", "resamples": 19}),

@@ -21,7 +21,7 @@ from pathlib import Path
 
 import numpy as np
 from common import rate
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs
 from scipy.stats import binom
 
 import planted
@@ -85,7 +85,7 @@ def main():
             for name in filter(re.compile(given.only).search, settings(family)):
                 draws, start = known[family, name], time.perf_counter()
                 while len(draws) < given.draws and time.perf_counter() - start < given.seconds:
-                    batch = range(len(draws), min(len(draws) + 20, given.draws))
+                    batch = range(len(draws), min(len(draws) + 4 * effective_n_jobs(given.jobs), given.draws))
                     draws.update(zip(batch, pool(delayed(pvalue)(family, name, i) for i in batch), strict=True))
                     csv.writer(journal).writerows([family, name, index, draws[index]] for index in batch)
                 found = np.array(list(draws.values()))
