@@ -23,6 +23,9 @@ _ON_A_CUT = 1 / 4
 """How often a pair of a vertex's neighbours is joined across a cut through a geometry, beside a pair on one side. It is
 about a half on a flat cut, and less round a set that was chosen for its thin boundary."""
 
+_UNEVEN = 1 / 4
+"""A large fit keeps some of its start's uneven density, which lends a region up to so many nats a vertex."""
+
 _PAIRS = 40_000
 """A larger group's expected edges are summed over so many random pairs."""
 
@@ -45,7 +48,7 @@ def overlay_evidence(graph: Graph, sets: list[Indices]) -> Vector:
 
 
 def added_by(members: Indices, graph: Graph, geometry: Geometry, rng: np.random.Generator) -> tuple[float, float]:
-    """The evidence in nats that a set adds, by its edges or by its positions, and that less twice its error."""
+    """The evidence in nats that a set adds, by its edges or by its positions, and that beyond the error of the fit."""
     if (k := len(members)) < 3:
         return math.inf, math.inf  # It lies outside the geometry.
     pairs, edges = math.comb(k, 2), graph.subgraph(members).m
@@ -59,7 +62,7 @@ def added_by(members: Indices, graph: Graph, geometry: Geometry, rng: np.random.
     # Bunches take the place of the even spread together, so each pays only for its share of the vertices.
     bunched = _bunching(geometry, members) - k * math.log(graph.n / k)
     error = math.sqrt(k * geometry.space.intrinsic / 2)
-    return max(float(denser), bunched), max(float(denser), bunched - 2 * error)
+    return max(float(denser), bunched), max(float(denser), bunched - 2 * error - _UNEVEN * k)
 
 
 def _bunching(geometry: Geometry, members: Indices) -> float:
