@@ -158,7 +158,9 @@ NULLS = {
         {},
     ),
     "item times": NullEntry("each item's bursts explain", "who acted on each item, and the item's times", {}),
-    "signs": NullEntry("shuffled signs explain", "the same ties, with their signs shuffled", {}),
+    "signs": NullEntry(
+        "shuffled signs explain", "the same ties, with signs shuffled so that each vertex keeps its negative count", {}
+    ),
     "strengths": NullEntry(
         "the strengths explain", "the same ties, with weights that follow from each vertex's strength alone", {}
     ),

@@ -7,15 +7,17 @@ from collections import Counter
 import networkx as nx
 import numpy as np
 import pytest
+from scipy.special import expit
 from scipy.stats import chisquare
 from tolerance import assert_level
 
 import planted
 from planted import InputError, detect, nulls, read
 from planted.counting.tie_triangles import triads, triangle_sum
-from planted.counting.tilts import shuffled_sign_ratio, sign_tilts
+from planted.counting.tilts import faction_ratio, sign_tilts
 from planted.data.ties import Ties
 from planted.models import PlantedArcs, PlantedFactions, PlantedWeights
+from planted.nulls._sign_walks import walked
 from planted.searches.beliefs import _Beliefs
 
 
@@ -44,13 +46,37 @@ def test_beliefs_on_a_tree_are_the_exact_marginals():
     np.testing.assert_allclose(odds, np.log(marginals[:, 1:] / marginals[:, :1]))
 
 
-def test_the_ratio_of_signs_has_mean_at_most_one_over_every_shuffle(monkeypatch):
+def test_the_ratio_of_signs_has_mean_at_most_one_whatever_the_vertices_effects(monkeypatch):
     monkeypatch.setattr("planted.counting.tilts.STRENGTHS", (1.0,))
-    (u, v), members, sides = np.triu_indices(5, 1), np.arange(3), np.array([1, 1, -1, 1, 1])
-    signs = (np.where(np.isin(range(10), negative), -1.0, 1.0) for negative in itertools.combinations(range(10), 4))
-    assert np.mean(
-        [math.exp(shuffled_sign_ratio(Ties(5, u, v, each), members, sides)) for each in signs]
-    ) == pytest.approx(1)
+    (u, v), sides = np.triu_indices(4, 1), np.array([1, 1, -1, -1])
+    every = np.array(list(itertools.product([-1.0, 1.0], repeat=6)))
+    ratios = np.exp([faction_ratio(Ties(4, u, v, each), np.arange(4), sides) for each in every])
+    for effects in np.random.default_rng(0).normal(0, 2, (200, 4)):
+        assert expit(every * (effects[u] + effects[v])).prod(axis=1) @ ratios <= 1
+    assert ratios.max() == pytest.approx(expit(2) ** 6 / (1 / 3) ** 2 / (2 / 3) ** 4)
+
+
+def test_shuffled_signs_are_uniform_among_those_with_each_vertex_s_count():
+    u, v = np.array([*itertools.combinations(range(5), 2), (3, 5), (4, 5), (4, 6)]).T
+    signs = Ties.summed(7, u, v, [-1, 1, 1, -1, -1, 1, 1, 1, -1, 1, -1, 1, -1])
+    wanted, every = signs.per_vertex(signs.values), itertools.product([-1.0, 1.0], repeat=len(u))
+    allowed = {each for each in every if (signs.per_vertex(each) == wanted).all()}
+    rng = np.random.default_rng(0)
+    seen = Counter(tuple(walked(signs, 10, rng).values) for _ in range(2000))
+    assert set(seen) == allowed
+    assert len(allowed) > 5
+    assert chisquare(list(seen.values())).pvalue > 0.001
+
+
+def disliked(seed, n=30):
+    rng, (u, v) = np.random.default_rng(seed), np.triu_indices(n, 1)
+    effects = rng.normal(0.75, 1.5, n)
+    return Ties(n, u, v, np.sign(effects[u] + effects[v] + rng.logistic(size=len(u)))).as_graph()
+
+
+def test_disliked_vertices_are_no_evidence_in_a_large_network():
+    result = detect(disliked(0, 200), test="factions", resamples=3, alpha=0.25, max_groups=0, rng=0)
+    assert result.log10_evalue < 0
 
 
 def test_directed_shuffles_keep_their_counts_and_are_uniform():
@@ -102,6 +128,7 @@ def poisson_counts(seed):
 def test_the_level_holds():
     draws = [
         (lambda seed: PlantedFactions(24, 0, 0.4, negative=0.3).sample(rng=seed).data, {}),
+        (disliked, {}),
         (poisson_counts, {"weighted": True}),
         (lambda seed: PlantedArcs(24, 0, 0.3).sample(rng=seed).data, {"directed": True}),
     ]

@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import lsqr
-from scipy.special import gammaln
+from scipy.special import expit
 
 from planted.data.ties import Floats, Ties
 
@@ -67,14 +68,26 @@ def sign_tilts(signs: Ties, chances: Any) -> list[Tilt]:
     return [Tilt(log_ratio(t), log_ratio(-t)) for t in STRENGTHS]
 
 
-def shuffled_sign_ratio(signs: Ties, members: NDArray[Any], sides: NDArray[Any]) -> float:
-    """The best log ratio of a set's signs against their exact, hypergeometric law under a shuffle."""
-    inside, counts = signs.where(signs.inside(members)), np.bincount(signs.values > 0, minlength=2)
-    taken, share = np.bincount(inside.values > 0, minlength=2), counts / len(signs)
-    without = (gammaln(counts + 1) - gammaln(counts - taken + 1)).sum()
-    without -= gammaln(len(signs) + 1) - gammaln(len(signs) - len(inside) + 1)
-    ratio = max(tilt.along(inside, members, sides)[-1] for tilt in sign_tilts(inside, share[1]))
-    return float(ratio + taken @ np.log(share) - without)
+def faction_ratio(signs: Ties, members: NDArray[Any], sides: NDArray[Any]) -> float:
+    """The best log ratio of a set's signs as factions, against the likeliest law logit P(positive) = a_i + a_j.
+
+    No true a is likelier than the fitted one, so for each strength the ratio has mean at most 1 under them all.
+    """
+    inside = signs.where(signs.inside(members))
+    if not len(inside):
+        return 0.0
+    vertices, ends = np.unique(np.r_[inside.u, inside.v], return_inverse=True)
+    inside = Ties(len(vertices), ends[: len(inside)], ends[len(inside) :], inside.values)
+    scale = inside.degrees**-0.5
+
+    def loss(scaled: Floats) -> tuple[float, Floats]:
+        effects = scale * scaled
+        against = -inside.values * (effects[inside.u] + effects[inside.v])
+        return np.logaddexp(0, against).sum(), -scale * inside.per_vertex(inside.values * expit(against))
+
+    least = minimize(loss, np.zeros(inside.n), jac=True, method="L-BFGS-B", options={"ftol": 1e-12}).fun
+    agree = inside.values * sides[vertices][inside.u] * sides[vertices][inside.v]
+    return float(least - min(np.logaddexp(0, -2 * t * agree).sum() for t in STRENGTHS))
 
 
 def above_floor(ties: Ties, logs: Floats) -> Floats:

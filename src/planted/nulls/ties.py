@@ -18,6 +18,7 @@ from planted.data import Graph, Table
 from planted.data.ties import Floats, Numbers, Ties
 from planted.engine.evidence import Evidence
 from planted.errors import InputError
+from planted.nulls._sign_walks import rarer_signs, walked
 from planted.nulls.events import permuted_within
 
 _TIES_A_STRATUM, _MOST_CLASSES, _PARTS = 60, 12, 3
@@ -30,15 +31,19 @@ _CLIP = 3.0
 _BEND = 0.15
 """In log weight: how far the shape of a count's law can take a stratum from the better of the two simple fits."""
 
-_SCALINGS = 200
+_SCALINGS, _SWEEPS_TO_MIX = 200, 10
 
 
 @dataclass(frozen=True, eq=False)
 class TieNull(ABC):
-    """A null fitted to `ties`, with what a search needs of it. `data` lends its labels to samples."""
+    """A null fitted to `ties`, with what a search needs of it. `data` lends its labels to samples.
+
+    `seed` fixes whatever all draws share.
+    """
 
     ties: Ties
     data: Graph | Table | None = None
+    seed: int = 0
 
     name: ClassVar[str]
     caveat: ClassVar[str | None] = None
@@ -96,9 +101,9 @@ class TieNull(ABC):
     def evidence(self, ratio: float, members: NDArray[Any], sides: NDArray[Any]) -> Evidence:
         """What a set's best log `ratio` is worth before any cost."""
 
+    @abstractmethod
     def sample(self, *, rng: Any = None) -> Graph | Table:
         """One draw, with the data's labels."""
-        return self._labelled(self.draw(np.random.default_rng(rng)))
 
     def _labelled(self, ties: Ties) -> Graph | Table:
         if isinstance(self.data, Table):
@@ -107,8 +112,12 @@ class TieNull(ABC):
 
 
 class ShuffledSigns(TieNull):
-    """The signs are permuted over the ties. Searches discount each vertex's own mix of signs, so that a vertex
-    which everyone dislikes is no faction."""
+    """Uniform over the signs that give each vertex its observed number of negative ties.
+
+    Those numbers are sufficient for logit P(ij is positive) = a_i + a_j, so the test is exact whatever the a. The
+    chain runs from the data once and from there for every draw, which makes the draws exchangeable with the data
+    however slowly it mixes (Besag and Clifford, 1989).
+    """
 
     name, sides, strong_set = "signs", 2, "two perfectly opposed factions of {size:,} members in all"
 
@@ -123,28 +132,41 @@ class ShuffledSigns(TieNull):
 
     @property
     def leaves_no_room(self) -> bool:
-        return len(np.unique(self.ties.values)) < 2
+        return not rarer_signs(self.ties).any()
+
+    @cached_property
+    def _start(self) -> Ties:
+        return walked(self.ties, 1, np.random.default_rng(self.seed))
+
+    @cached_property
+    def _chances(self) -> Floats:
+        """The same for every draw, as they depend only on each vertex's counts."""
+        return tilts.positive_chances(self.ties)
 
     def draw(self, rng: np.random.Generator) -> Ties:
-        return self.ties.with_values(rng.permutation(self.ties.values))
+        return walked(self._start, 1, rng)
+
+    def sample(self, *, rng: Any = None) -> Graph | Table:
+        return self._labelled(walked(self.ties, _SWEEPS_TO_MIX, np.random.default_rng(rng)))
 
     def tilts(self, ties: Ties) -> Sequence[Tilt]:
-        return tilts.sign_tilts(ties, tilts.positive_chances(ties))
+        return tilts.sign_tilts(ties, self._chances)
 
     def motifs(self, ties: Ties) -> dict[str, float]:
         return {"balance": triangle_sum(ties, tilts.without_vertex_effects(ties, ties.values))}
 
     def evidence(self, ratio: float, members: NDArray[Any], sides: NDArray[Any]) -> Evidence:
-        return Evidence(min(ratio, tilts.shuffled_sign_ratio(self.ties, members, sides)))
+        return Evidence(min(ratio, tilts.faction_ratio(self.ties, members, sides)))
 
     def effect(self, members: NDArray[Any], sides: NDArray[Any]) -> dict[str, tuple[float, float]]:
-        ties, share = self.ties, float(np.mean(self.ties.values > 0))
+        ties, chances = self.ties, self._chances
         within, own = ties.inside(members), sides[members[0]]
         between = sides[ties.u] * sides[ties.v] < 0
         found: dict[str, tuple[float, float]] = {}
-        found["positive_ties"] = (int((ties.values[within] > 0).sum()), share * int(within.sum()))
+        found["positive_ties"] = (int((ties.values[within] > 0).sum()), float(chances[within].sum()))
         if (sides == -own).any():
-            found["negative_ties_to_rivals"] = (int((ties.values[between] < 0).sum()), (1 - share) * int(between.sum()))
+            negative = int((ties.values[between] < 0).sum())
+            found["negative_ties_to_rivals"] = (negative, float(np.sum(1 - chances[between])))
         return found
 
 
@@ -278,7 +300,7 @@ class _OfTies:
 
 @dataclass(frozen=True)
 class Signs(_OfTies):
-    """The ties stay, and their signs are shuffled."""
+    """The ties stay, and so does each vertex's number of negative ones."""
 
     name, fitted = ShuffledSigns.name, ShuffledSigns
 

@@ -28,7 +28,7 @@ _KINDS: dict[str, tuple[type[TieNull], str, str]] = {
 def detect_in_ties(data: Graph | Table, options: Options, run: Run) -> Result:
     kind = "weighted" if options.weighted else "signed"
     fitted, scanned, _ = _KINDS[kind]
-    null = fitted(fitted.read(data))
+    null = fitted(fitted.read(data), seed=int(run.stream("chain").integers(2**63)))
     graph, ties = data if isinstance(data, Graph) else data.graph, null.ties
     sizes = {"vertices": graph.n} if isinstance(data, Graph) else {"rows": data.rows, "columns": data.columns}
     facts: dict[str, Any] = {"kind": kind, **sizes, "edges": len(ties)}
