@@ -68,7 +68,7 @@ class Residual:
         weights = 1 / np.sqrt(fit.data.row_units)
         matrix = Dense(whitened.innovations).scaled(weights)
         weights *= (more := evening_weights(matrix, None, fit.sides[1]))
-        spans = orthonormal(serial.filtered(span, whitened.phi) * weights[:, None]), fit.spans[1]
+        spans = orthonormal(serial.filtered(span, whitened.phi, whitened.lag) * weights[:, None]), fit.spans[1]
         return replace(
             cls._evened(fit, matrix.scaled(more), spans, None), whitened=whitened, keeps_order=whitened.dependent
         )
@@ -87,7 +87,8 @@ class Residual:
     @property
     def phi(self) -> float:
         """The autocorrelation for the fit to allow for."""
-        return self.whitened.phi if self.whitened and abs(self.whitened.phi) > _WEAK_DEPENDENCE / 3 else 0.0
+        phi = self.whitened.phi if self.whitened and self.whitened.lag == 1 else 0.0
+        return phi if abs(phi) > _WEAK_DEPENDENCE / 3 else 0.0
 
     @property
     def is_exchangeable(self) -> bool:
@@ -128,12 +129,17 @@ class Residual:
         return self.edge.tails == 2 or (large and whole and light and not self.keeps_order)
 
     @cached_property
+    def lost_in_turning(self) -> float:
+        """What the null's squared sizes must be multiplied by, if it `keeps_order`."""
+        return serial.lost_in_turning(self.matrix.cells) if self.keeps_order else 1.0
+
+    @cached_property
     def _mean_gram(self) -> float:
         rows, columns = self.fit.sides
         mean = columns / rows
         if self.keeps_order:  # The mean is then circulant, with the pooled periodogram as its eigenvalues.
             periodogram = Dense(np.abs(fft.rfft(self.matrix.cells, axis=0))).squares(1)
-            mean = max(mean, float(periodogram.max()) / self.matrix.shape[0] / rows)
+            mean = max(mean, float(periodogram.max()) / self.matrix.shape[0] / rows * self.lost_in_turning)
         if self.missing is not None:
             mean *= len(self.missing) / (len(self.missing) - self.missing.sum(axis=0).max())
         return mean
