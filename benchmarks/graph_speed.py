@@ -46,11 +46,11 @@ def blas_routes(a):
     return symmetric, triangular
 
 
-def dense_counts(sizes=(500, 2000, 8000, 20000)):
+def dense_counts(sizes=(500, 2000, 8000)):
     for n in sizes:
         graph = ErdosRenyi(n).sample(rng=0).data
         a, value = graph.to_numpy(), signed_triangles(graph, 0.5)
-        routes = blas_routes(a)[: 1 if n > 8000 else 2]
+        routes = blas_routes(a)
         if n <= 2000:
             assert all(abs(route() - value) < 1 for route in routes)
         peer = min(best_time(route, warm=n <= 2000) for route in routes)
@@ -206,13 +206,15 @@ def second_core():
         yield f"Two cores, {name}", "one core", default_run(graph, jobs=2), default_run(graph, jobs=1)
 
 
+def large_dense():
+    warm_up()
+    graph = PlantedGeometry(10_000, 500, 8).sample(rng=0).data
+    yield "Default run, dense, 10,000 vertices, one group", default_run(graph)
+
+
 def largest():
     """The process has done nothing larger, so its peak memory is that of the run on ten million edges."""
     warm_up()
-    yield (
-        "Default run, dense, 10,000 vertices, one group",
-        default_run(PlantedGeometry(10_000, 500, 8).sample(rng=0).data),
-    )
     seconds = default_run(social(10**7))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     yield f"Default run, 10 million edges with communities (peak {peak:.1f} GB)", seconds

@@ -30,6 +30,7 @@ PARTS = [
     "io_speed.times",
     "graph_speed.real",
     "graph_speed.second_core",
+    "graph_speed.large_dense",
     "graph_speed.largest",
     "arrays_speed.times",
     "two_mode_speed.times",
