@@ -18,6 +18,7 @@ from planted.counting.tilts import faction_ratio, sign_tilts
 from planted.data.ties import Ties
 from planted.models import PlantedArcs, PlantedFactions, PlantedWeights
 from planted.nulls._sign_walks import walked
+from planted.nulls.ties import ShuffledWeights
 from planted.searches.beliefs import _Beliefs
 
 
@@ -125,10 +126,30 @@ def poisson_counts(seed):
     return np.repeat(np.c_[u, v], rng.poisson(strengths[u] * strengths[v]), axis=0)
 
 
+def overdispersed_counts(seed, n=40):
+    rng, (u, v) = np.random.default_rng(seed), np.triu_indices(n, 1)
+    strengths = rng.lognormal(0, 1, n)
+    counts = rng.poisson(strengths[u] * strengths[v] * rng.exponential(size=len(u)) ** 2 / 4)
+    return Ties(n, u, v, counts.astype(float)).where(counts > 0).as_graph()
+
+
+def test_draws_of_weights_keep_the_law_of_each_stratum(monkeypatch):
+    null = ShuffledWeights(Ties.weights_of(overdispersed_counts(0, 120)))
+
+    def distance():
+        both = null.draw(np.random.default_rng(0)).values, null.observed.values
+        return np.std(np.subtract(*(values[np.lexsort((values, null._fit[0]))] for values in both)))
+
+    matched = distance()
+    monkeypatch.setattr("planted.nulls.ties._MATCHINGS", 0)
+    assert matched < distance() / 2
+
+
 def test_the_level_holds():
     draws = [
         (lambda seed: PlantedFactions(24, 0, 0.4, negative=0.3).sample(rng=seed).data, {}),
         (disliked, {}),
+        (overdispersed_counts, {"weighted": True}),
         (poisson_counts, {"weighted": True}),
         (lambda seed: PlantedArcs(24, 0, 0.3).sample(rng=seed).data, {"directed": True}),
     ]

@@ -31,7 +31,7 @@ _CLIP = 3.0
 _BEND = 0.15
 """In log weight: how far the shape of a count's law can take a stratum from the better of the two simple fits."""
 
-_SCALINGS, _SWEEPS_TO_MIX = 200, 10
+_SCALINGS, _MATCHINGS, _SWEEPS_TO_MIX = 200, 2, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -247,8 +247,15 @@ class ShuffledWeights(TieNull):
         return scores / np.sqrt(np.where(left > 0, left, 1)), blocks
 
     def draw(self, rng: np.random.Generator) -> Ties:
-        scores, blocks = self._exchangeable
-        return self._centred(scores[permuted_within(blocks, rng)])
+        """Taking out the vertices' effects mixes the scores, which blurs each stratum's own law. So they are given
+        the data's values again by rank, in turn with the centring."""
+        (scores, blocks), strata, values = self._exchangeable, self._fit[0], self.observed.values
+        drawn, ranked = self._centred(scores[permuted_within(blocks, rng)]), values[np.lexsort((values, strata))]
+        for _ in range(_MATCHINGS):
+            matched = np.empty_like(ranked)
+            matched[np.lexsort((drawn.values, strata))] = ranked
+            drawn = self._centred(matched)
+        return drawn
 
     def tilts(self, ties: Ties) -> Sequence[Tilt]:
         return tilts.weight_tilts(ties, (self.observed if ties is self.in_full else ties).values, self._fit[0])
