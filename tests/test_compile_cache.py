@@ -41,3 +41,14 @@ def test_a_cache_that_cannot_be_written_is_done_without(compiles, tmp_path):
         path.unlink()
         path.mkdir()
     assert compiles()
+
+
+def test_a_change_to_any_file_of_the_package_recompiles(compiles, monkeypatch, tmp_path):
+    helper, read_afresh = tmp_path / "package/inner/helper.py", runtime._source_hash.__wrapped__
+    helper.parent.mkdir(parents=True)
+    helper.write_text("STEP = 1")
+    monkeypatch.setattr(runtime, "_source_hash", lambda: read_afresh(tmp_path / "package"))
+    assert compiles()
+    assert not compiles()
+    helper.write_text("STEP = 2")
+    assert compiles()

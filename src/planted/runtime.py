@@ -4,6 +4,7 @@ Kernels are serial and release the GIL. One pool runs either the ranges of one l
 replicates; work started from inside the pool runs in place, so nesting cannot deadlock.
 """
 
+import hashlib
 import math
 import os
 import threading
@@ -29,8 +30,20 @@ _GROUPS = Path("/sys/fs/cgroup")
 _OWN_GROUPS = Path("/proc/self/cgroup")
 
 
+@cache
+def _source_hash(package: Path = Path(__file__).parent) -> str:
+    return hashlib.sha256(b"\0".join(path.read_bytes() for path in sorted(package.rglob("*.py")))).hexdigest()
+
+
 class _Cache(FunctionCache):  # type: ignore[misc]
-    """Numba's disk cache, except that a damaged entry or a failed write costs a compilation and not the run."""
+    """Numba's disk cache, except that a damaged entry or a failed write costs a compilation and not the run.
+
+    Numba watches only a kernel's own file, and would keep the old code of what it calls in other files.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = (self._cache_file._source_stamp, _source_hash())
 
     def load_overload(self, *key: Any) -> Any:
         try:
