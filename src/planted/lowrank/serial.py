@@ -137,11 +137,12 @@ def _is_fixed_cycle(values: Reals, basis: Reals, lag: int) -> bool:
 
 
 def _lag_to_filter(values: Reals, basis: Reals, lags: int) -> int | None:
-    """That of a season, if one has a significant and larger autocorrelation than lag 1; or 1, if that has any."""
-    totals = np.abs(_pooled(unit_columns(values), basis, lags))
+    """That of a season, if its autocorrelation is significantly beyond that of neighbours; or 1, if they have any."""
+    totals = _pooled(unit_columns(values), basis, lags)
+    lag = int(np.abs(totals).argmax()) + 1
     error = math.sqrt(values.shape[1] / (len(values) - basis.shape[1]))
-    if totals.argmax() and totals.max() > SCHEDULE.longer * error:
-        return int(totals.argmax()) + 1
+    if lag > 1 and totals[lag - 1] > max(totals[0], 0) + SCHEDULE.longer * error:
+        return lag
     return 1 if autocorrelation(values, basis, lags=1) else None
 
 

@@ -1,6 +1,7 @@
 """The plan for a tensor: remove its means and scales, whiten any serial mode, and count its rank-one terms."""
 
 from dataclasses import replace
+from functools import partial
 
 from planted.data import Array
 from planted.engine import Options, Run
@@ -20,8 +21,9 @@ def in_tensor(array: Array, options: Options, run: Run) -> Findings:
     if fit is None:
         return replace(said, notes=[*wild, *said.notes])
     start, phis, serial = prewhitened(fit, run.stream("prewhitening"))
-    first = tensor_spike(start, run, name)
-    final, pvalues, floor = count_terms(start, first, lambda rest, last: tensor_spike(rest, run, name, last), most)
+    spike = partial(tensor_spike, run=run, name=name, filtered=next(iter(phis), None))
+    first = spike(start)
+    final, pvalues, floor = count_terms(start, first, lambda rest, last: spike(rest, earlier=last), most)
     reach = reach_of(spike_reach(start, first.threshold, name == "unfolding"))
     components = describe(final, pvalues)
     if phis:

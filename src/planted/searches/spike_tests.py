@@ -74,13 +74,20 @@ def matrix_spikes(
     return SpikeTest(test, pvalues, factors, sizes[0], threshold, values, clear=ends_in_gap(sizes, len(pvalues)))
 
 
-def tensor_spike(fit: Fit, run: Run, name: str, earlier: SpikeTest | None = None) -> SpikeTest:
-    """Rank the operator norm that a search finds, or the unfolding's, among those of null draws."""
+def tensor_spike(
+    fit: Fit, run: Run, name: str, earlier: SpikeTest | None = None, *, filtered: int | None = None
+) -> SpikeTest:
+    """Rank the operator norm that a search finds, or the unfolding's, among those of null draws.
+
+    Along a mode that was `filtered`, the draws keep whatever dependence an error in the filter has left.
+    """
     cells, values = fit.cells, fit.trimmed
     size, vectors = rank_one(values, symmetric=cells.symmetric)
     statistic = partial(_unfolding_norm if name == "unfolding" else _operator_norm, cells.symmetric)
     observed = statistic(values) if name == "unfolding" else size
-    serial = None if cells.known else serial_mode(fit, values, run.stream("filter", fit.rank))
+    serial = filtered
+    if serial is None and not cells.known:
+        serial = serial_mode(fit, values, run.stream("filter", fit.rank))
     if (
         serial is None
         and earlier
