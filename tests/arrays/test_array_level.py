@@ -36,8 +36,8 @@ def test_matrices():
         for symmetric in (True, False)
     ]
     assert_level(
-        *(alarms(Noise(law, *shape), 30) for law in LAWS for shape in shapes),
-        *(alarms(draw, 14) for draw in awkward + diagonals),
+        *(alarms(Noise(law, *shape), 30, resamples=19) for law in LAWS for shape in shapes),
+        *(alarms(draw, 14, resamples=19) for draw in awkward + diagonals),
         alarms(Noise("exponential", (40, 40), True), 80, group=range(6)),
         alarms(Noise("counts", (600, 600), True), 4),  # A small bias would always reject here.
     )

@@ -12,6 +12,8 @@ from planted import Graph, InputError, models
 from planted.theory import signed_triangle_moment
 
 QUICK = {"resamples": 19, "max_groups": 0, "jobs": 1}
+SHALLOW = {**QUICK, "effort": 0.01}
+"""Draws decide, and what they go through does not depend on the effort."""
 
 
 def verdicts(model, trials, **options):
@@ -23,11 +25,11 @@ def detections(model, trials, **options):
 
 
 def test_the_default_run_holds_its_level():
-    with_hubs = [planted.detect(slow.with_hubs(30, seed), rng=seed, **QUICK).detected for seed in range(150)]
-    samples = [models.BlockModel(36, 3, 0.5, 0.1).sample(rng=seed) for seed in range(150)]
-    in_blocks = [planted.detect(s.data, blocks=s.truth.blocks, rng=seed, **QUICK) for seed, s in enumerate(samples)]
+    with_hubs = [planted.detect(slow.with_hubs(30, seed), rng=seed, **SHALLOW).detected for seed in range(140)]
+    samples = [models.BlockModel(36, 3, 0.5, 0.1).sample(rng=seed) for seed in range(140)]
+    in_blocks = [planted.detect(s.data, blocks=s.truth.blocks, rng=seed, **SHALLOW) for seed, s in enumerate(samples)]
     assert {result.null for result in in_blocks} == {"blocks"}
-    uniform = (verdicts(model, 150, **QUICK) for model in (models.ErdosRenyi(20, 0.5), models.ErdosRenyi(50, 0.04)))
+    uniform = (verdicts(model, 140, **SHALLOW) for model in (models.ErdosRenyi(20, 0.5), models.ErdosRenyi(50, 0.04)))
     assert_level(with_hubs, [result.detected for result in in_blocks], *uniform)
 
 

@@ -147,7 +147,8 @@ def test_a_changed_global_collection_makes_another_detector(make):
     assert defined([1, 2]) == defined([1, 2]) != defined([1, 3])
 
 
-def test_the_digests_of_format_1_are_kept(tmp_path):
+def test_the_digests_of_format_1_are_kept(tmp_path, monkeypatch):
+    monkeypatch.setattr("planted.experiments.sweeps.__version__", "0.1.0")  # A sweep resumes only in its own release.
     kept = Path(__file__).with_name("sweep-format-1.parquet")
     table, output = read_sweep(kept), shutil.copy(kept, tmp_path)
     assert small(output=output, draws=table["draws"][0], rng=None, progress=stop_after(0)).equals(table)

@@ -27,6 +27,7 @@ class Schedule(NamedTuple):
     reassignments: int = 4
     most_faint: int = 12  # Up to so many blocks are also sought by mean-field iteration,
     rounds: int = 25  # of so many rounds.
+    evident: float = 3.0  # Standard errors by which hubs must prefer spokes.
 
 
 SCHEDULE = Schedule()
@@ -56,8 +57,17 @@ def fit_blocks(graph: Graph, rows: int, modes: Vector, rng: np.random.Generator)
         faint = _best_of(graph, rows, (_mean_field(adjacency, modes[:, : count - 1]) for count in counts))
         best = max(filter(None, (best, faint)), key=lambda each: each.marginal, default=None)
     # Hubs and their spokes are no communities, so neither search finds them, and a geometry would mimic them.
-    hubs = None if rows else scored(graph, rows, (graph.degrees > graph.degrees.mean()).astype(np.intp))
+    is_hub = (graph.degrees > graph.degrees.mean()).astype(np.intp)
+    hubs = scored(graph, rows, is_hub) if not rows and _is_disassortative(graph, is_hub) else None
     return refined(graph, rows, hubs) if hubs and (best is None or hubs.marginal > best.marginal) else best
+
+
+def _is_disassortative(graph: Graph, sides: Indices) -> bool:
+    """Whether more edges cross than the degrees explain. If not, a split by degree only describes the degrees again."""
+    (u, v), share = graph.pairs, graph.degrees @ sides / (2 * graph.m)
+    chance = 2 * share * (1 - share)
+    excess = np.count_nonzero(sides[u] != sides[v]) - graph.m * chance
+    return bool(excess > SCHEDULE.evident * math.sqrt(graph.m * chance * (1 - chance)))
 
 
 def _mean_field(adjacency: Any, modes: Vector) -> Indices:
