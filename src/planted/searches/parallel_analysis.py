@@ -15,6 +15,8 @@ from planted.lowrank.multilinear import Reals
 from planted.lowrank.spectral import Edge
 from planted.nulls.noise import ResidualDraw
 
+_LARGEST_SIDE_BY_SIDE = 2e7
+"""Each draw holds copies of the matrix, so with more cells than this they are made one at a time."""
 _ALIKE = (0.8, 1.1)
 """Draws serve for another residual whose kurtosis is between these multiples of theirs."""
 
@@ -35,6 +37,7 @@ class NullLaw:
         if residual.has_limit_law:
             return cls(residual.edge, residual.kurtosis, "Tracy-Widom limit")
         draw, stage = ResidualDraw.of(residual), f"eigenvalue {residual.fit.rank + 1}"
+        run = run if residual.matrix.size <= _LARGEST_SIDE_BY_SIDE else replace(run, jobs=1)
         affordable = draws_for(residual.matrix.size, 199)
         calibration = calibrate(_tied(size), draw, run, stage, affordable=affordable)
         how = f"{calibration.test('', 0, '').calibration}, {draw.words}"

@@ -29,7 +29,7 @@ class Schedule(NamedTuple):
     long: int = 20_000
     height: float = 0.85  # A guess's height, as a share of that at which an eigenvalue would show it.
     shortest_seeded_side: int = 100
-    seeded_share: float = 0.3  # Rows take a turn as a sure member, up to this share of the shorter side,
+    seeded_shares: tuple[float, float] = (0.3, 0.05)  # Of the shorter side, symmetric or not: so many rows are seeds,
     seeded_cells: float = 2.4e9  # as far as these many cells times seeds allow,
     seeds_at_once: int = 100  # and so many at a time.
     seeded_side: float = 0.52  # The side of their block, as a share of (mn)^(1/4).
@@ -151,7 +151,8 @@ class BlockSearch:
         order, side = np.argsort(matrix.sum(axis=1)), SCHEDULE.seeded_side * (m * n) ** 0.25
         rows = self.size or int(np.clip(side, 2, m // 2))
         columns = rows if self.symmetric else int(np.clip(side**2 / rows, 2, n // 2))
-        seeds = np.arange(min(int(SCHEDULE.seeded_share * min(m, n)), math.ceil(SCHEDULE.seeded_cells / matrix.size)))
+        share = SCHEDULE.seeded_shares[not self.symmetric]
+        seeds = np.arange(min(int(share * min(m, n)), math.ceil(SCHEDULE.seeded_cells / matrix.size)))
         for ranks in np.array_split(seeds, math.ceil(len(seeds) / SCHEDULE.seeds_at_once)):
             shifts = np.repeat([1.0, -1.0], len(ranks)) * side / math.sqrt(rows * columns)
             yield Guesses(
